@@ -19,7 +19,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="of the first kernel")
     parser.add_argument("--statements", type=int, default=10, help="in each kernel, roughly")
-    parser.add_argument("--sim", choices=["verilator", "amaranth"], default="verilator")
+    parser.add_argument("--sim", choices=["icarus", "verilator", "amaranth"], default="icarus")
     parser.add_argument("--no-hardware", action="store_true")
     parser.add_argument("--no-shrink", action="store_true")
     args = parser.parse_args()

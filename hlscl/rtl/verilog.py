@@ -1,7 +1,9 @@
 """Writes Verilog, each distinct shared module once."""
 
+import gc
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from amaranth import ClockSignal, Elaboratable, Instance, Module, ResetSignal, Value
@@ -83,8 +85,21 @@ class _Library:
         return Instance(self._names[shared.key], *wires)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Looking for garbage among Amaranth's objects takes a quarter of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def to_verilog(top: Any, name: str, ports: list[Pin]) -> str:
     """Self-contained Verilog. `top` defines its own clock domains, and `ports` holds the clocks."""
     library = _Library(name)
-    library.add(top, name, ports)
+    with _without_collecting():
+        library.add(top, name, ports)
     return verilog._convert_rtlil_text("\n".join(library.modules), strip_internal_attrs=True)

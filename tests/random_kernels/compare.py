@@ -3,7 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pyopencl as cl
@@ -15,9 +15,9 @@ from hlscl.ir.verifier import verify
 from hlscl.options import HardwareOptions
 from hlscl.passes.flatten import flatten_nest, nests
 from hlscl.passes.narrow import narrow
-from hlscl.passes.pipeline import optimize, stages
+from hlscl.passes.pipeline import stages
 from hlscl.passes.whole_words import use_whole_words
-from hlscl.plan.planner import make_plan
+from tests.random_kernels.icarus import icarus_device
 from tests.random_kernels.tree import shrink
 
 
@@ -69,10 +69,13 @@ def _steps(case, kernel):
     return [*steps, ("narrow", narrow(kernel))]
 
 
-def _simulated(case, sim):
+def _simulated(case, kernel, sim):
     arguments = [hlscl.LocalMemory(a) if type(a) is int else a for a in case.arguments()]
-    kernel = hlscl.compile(case.source, **case.hardware)["fuzz"]
-    kernel.run(case.global_size, case.local_size, *arguments, sim=sim, **case.simulation)
+    simulate = (
+        partial(icarus_device, kernel) if sim == "icarus" else partial(kernel.simulate, sim=sim)
+    )
+    with simulate(**case.simulation) as device:
+        kernel.run(case.global_size, case.local_size, *arguments, device=device)
     return arguments
 
 
@@ -103,10 +106,10 @@ def compare(case, sim=None):
                     if found := _difference(expected, _interpreted(case, step)):
                         return Failure(stage, "mismatch", found)
             stage = "plan"
-            options = HardwareOptions(**case.hardware)
-            make_plan(optimize(kernel, options), options)
+            compiled = hlscl.compile(case.source, **case.hardware)["fuzz"]
+            assert compiled.plan.stages
             stage = "hardware"
-            if sim and (found := _difference(expected, _simulated(case, sim))):
+            if sim and (found := _difference(expected, _simulated(case, compiled, sim))):
                 return Failure(stage, "mismatch", found)
     except hlscl.CompileError as error:
         return Failure(stage, "refusal", str(error))
