@@ -68,11 +68,13 @@ def boruvka(choose, merge, word, n, edges, weights):
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--side", type=int, default=32, help="square root of the vertices (32)")
-    parser.add_argument("--pes", type=int, default=2, help="lanes (2)")
+    parser.add_argument("--pes", type=int, default=2, choices=(1, 2, 4, 8, 16), help="lanes (2)")
     parser.add_argument("--cus", type=int, default=2, help="compute units (2)")
     args = parser.parse_args()
     if args.side < 4:
         parser.error("--side must be at least 4")
+    if not 1 <= args.cus <= 32:
+        parser.error("--cus must be from 1 to 32")
     n = args.side**2
 
     all_right = True

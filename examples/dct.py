@@ -18,7 +18,7 @@ def main() -> int:
     parser.add_argument("picture", nargs="?", type=Path, default=pictures.SAMPLE)
     parser.add_argument("-o", "--output", type=Path, default=Path("restored.png"))
     parser.add_argument("--step", type=float, default=24, help="of the quantiser (24)")
-    parser.add_argument("--pes", type=int, default=4, help="lanes (4)")
+    parser.add_argument("--pes", type=int, default=4, choices=(1, 2, 4, 8, 16), help="lanes (4)")
     args = parser.parse_args()
     if not args.step > 0:
         parser.error("--step must be positive")

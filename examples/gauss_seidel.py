@@ -56,7 +56,7 @@ def solve(kernel, advance, matrix, f):
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=32, choices=(16, 32, 64), help="rows (32)")
-    parser.add_argument("--pes", type=int, default=4, help="lanes (4)")
+    parser.add_argument("--pes", type=int, default=4, choices=(1, 2, 4, 8, 16), help="lanes (4)")
     args = parser.parse_args()
     n = args.size
 

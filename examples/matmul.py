@@ -15,7 +15,7 @@ TILE = 8
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=32, help=f"rows, a multiple of {TILE} (32)")
-    parser.add_argument("--pes", type=int, default=4, help="lanes (4)")
+    parser.add_argument("--pes", type=int, default=4, choices=(1, 2, 4, 8, 16), help="lanes (4)")
     args = parser.parse_args()
     n = args.size
     if n < 1 or n % TILE:

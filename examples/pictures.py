@@ -12,8 +12,11 @@ SAMPLE = Path(__file__).with_name("spheres.png")
 def read(parser: argparse.ArgumentParser, path: Path) -> np.ndarray:
     try:
         with Image.open(path) as picture:
-            return np.array(ImageOps.exif_transpose(picture).convert("L"))
-    except OSError as error:
+            upright = ImageOps.exif_transpose(picture)
+            if upright.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
+                return (np.array(upright) >> 8).astype(np.uint8)
+            return np.array(upright.convert("L"))
+    except (OSError, Image.DecompressionBombError) as error:
         parser.error(f"cannot read a picture from {path}: {error}")
 
 

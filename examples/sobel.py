@@ -18,7 +18,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", nargs="?", type=Path, default=pictures.SAMPLE)
     parser.add_argument("-o", "--output", type=Path, default=Path("edges.png"))
-    parser.add_argument("--pes", type=int, default=4, help="lanes (4)")
+    parser.add_argument("--pes", type=int, default=4, choices=(1, 2, 4, 8, 16), help="lanes (4)")
     args = parser.parse_args()
 
     original = pictures.read(parser, args.picture)
