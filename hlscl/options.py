@@ -1,6 +1,7 @@
 """The options that shape the generated hardware."""
 
 from dataclasses import dataclass
+from numbers import Integral, Real
 
 from hlscl.errors import CompileError
 
@@ -47,6 +48,9 @@ class HardwareOptions:
         for name, value in vars(self).items():
             if value is None and getattr(HardwareOptions, name) is None:
                 continue
+            if isinstance(value, Real) and not isinstance(value, bool):  # NumPy's numbers too
+                value = int(value) if isinstance(value, Integral) else float(value)
+                object.__setattr__(self, name, value)
             if name in _CHOICES:
                 choices = _CHOICES[name]
                 if type(value) is not type(choices[0]) or value not in choices:

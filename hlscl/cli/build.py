@@ -60,9 +60,9 @@ def execute(args: Namespace) -> int:
     kernels = _board_kernels(args, board) if board else [source.load_kernel(args)]
     names = [kernel.name for kernel in kernels]
     lines = {kernel.name: _source_lines(kernel) for kernel in kernels}
-    # Finds a folder that cannot be written now, and not after minutes.
-    output.write_files({args.output / _RECORDS[LOG]: ""})
-    (args.output / _RECORDS["routed.json"]).unlink(missing_ok=True)
+    output.require_folder(args.output)
+    for earlier in _RECORDS.values():
+        (args.output / earlier).unlink(missing_ok=True)
     try:
         if board:
             routed, clock, bitstream = _for_board(args, board, kernels, avoidance)
@@ -118,7 +118,7 @@ def _board(args: Namespace) -> Board | None:
 def _board_kernels(args: Namespace, board: Board) -> list[Kernel]:
     board.pll_setting()  # refuses a clock before the time goes into compiling for it
     options = board.fit(HardwareOptions(**hardware_options(args)))
-    program = source.load_program(Namespace(**vars(args) | asdict(options)))
+    program = source.load_program(args, asdict(options))
     names = dict.fromkeys(args.kernel.split(",")) if args.kernel else program.names
     return [program[name] for name in names]
 

@@ -43,6 +43,7 @@ def execute(args: Namespace) -> int:
         "tolerance": check.tolerance,
         "differences": check.differences,
         "faults": check.faults,
+        "notes": check.notes,
     }
     output.show(args, result, str(check))
     return 0 if check.match else 1

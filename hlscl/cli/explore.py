@@ -14,7 +14,9 @@ from hlscl.cli.values import launch_values
 from hlscl.errors import LaunchError, RunError
 from hlscl.host import sweep
 from hlscl.host.arguments import bind
+from hlscl.host.driver import check_limit
 from hlscl.host.ndrange import make_range
+from hlscl.host.program import device_options
 from hlscl.options import HardwareOptions
 from hlscl.report import front
 
@@ -75,12 +77,13 @@ def _job(args: Namespace, choices: dict[str, list[Any]]) -> sweep.Job:
         for name in ("max_group_size", "max_local_bytes")
         if name in choices
     }
-    plain = {name: value for name, value in vars(args).items() if name not in choices}
-    kernel = source.load_kernel(Namespace(**plain, **limits))
+    kernel = source.load_kernel(args, limits)
     arguments = tuple(launch_values(kernel.interface, args.arg, args.seed).values())
     options = launch.run_options(args)
     for name in {"port", "vcd"} & set(options):
         raise LaunchError(f"a sweep cannot use --{name}")
+    kernel.target(device_options(options))
+    check_limit(options.get("max_cycles"))
     make_range(kernel.interface, args.global_size, args.local_size, options.get("global_offset"))
     bind(kernel.interface, arguments)
     return sweep.Job(

@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import re
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from hlscl import __version__
 from hlscl.errors import CompileError, Error, LaunchError
@@ -26,31 +28,49 @@ COMMANDS = {
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Wrong words are reported as any other bad input is, in JSON too."""
+        self.print_usage(sys.stderr)
+        raise LaunchError(message)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
+    try:
+        args = _parse(words)
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", RuntimeWarning)
+            warnings.showwarning = lambda message, *where: print(message, file=sys.stderr)  # type: ignore[misc]
+            return args.execute(args)
+    except (Error, MemoryError, OSError) as error:
+        message = "out of memory" if isinstance(error, MemoryError) else str(error)
+        print(message if isinstance(error, CompileError) else f"error: {message}", file=sys.stderr)
+        if "--json" in words and words[0] != "exec" and not isinstance(error, BrokenPipeError):
+            print(json.dumps({"error": message}))
+        return BAD_INPUT if isinstance(error, CompileError | LaunchError) else FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = _Parser(
         prog="hlscl", description="Compiles OpenCL C kernels to synthesizable Verilog."
     )
     parser.add_argument("--version", action="version", version=f"hlscl {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    asked = parser
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if words[:1] == [name]:
             module = import_module(f"hlscl.cli.{name}")
             module.configure(command)
             command.set_defaults(execute=module.execute)
-    args = parser.parse_args(words)
-
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("always", RuntimeWarning)
-            warnings.showwarning = lambda message, *where: print(message, file=sys.stderr)  # type: ignore[misc]
-            return args.execute(args)
-    except (Error, MemoryError) as error:
-        message = str(error) if isinstance(error, Error) else "out of memory"
-        print(message if isinstance(error, CompileError) else f"error: {message}", file=sys.stderr)
-        if getattr(args, "json", False):
-            print(json.dumps({"error": message}))
-        return BAD_INPUT if isinstance(error, CompileError | LaunchError) else FAILED
-    except KeyboardInterrupt:
-        return INTERRUPTED
+            asked = command
+    args, others = parser.parse_known_args(words)
+    for word in others:
+        # OpenCL's build options have one dash, and the front end knows which there are.
+        if "build_options" not in args or not re.match(r"-[^-]", word):
+            asked.error(f"unrecognized argument: {word}")
+        args.build_options = [*args.build_options, word]
+    return args

@@ -1,6 +1,7 @@
 """What commands leave behind: files, and a result on standard output."""
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
@@ -27,24 +28,38 @@ def keep_stdout_for_json(args: Namespace) -> AbstractContextManager[Any]:
 
 
 def show(args: Namespace, result: Mapping[str, Any], text: str) -> None:
-    print(json.dumps(result) if args.json else text)
+    encoding = sys.stdout.encoding or "utf-8"
+    printable = text.encode(encoding, "backslashreplace").decode(encoding)
+    print(json.dumps(result) if args.json else printable, flush=True)
+
+
+def require_folder(folder: Path) -> None:
+    """Refuses a folder that cannot be written, before the work that would fill it."""
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    if not os.path.isdir(nearest):
+        raise LaunchError(f"cannot write in {folder}: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise LaunchError(f"cannot write in {folder}: {nearest} is read-only")
 
 
 def write_files(files: Mapping[Path, str | bytes]) -> None:
-    """Writes every file whole, or else changes none."""
-    parts = {path: path.with_name(f".{path.name}.part") for path in files}
+    """Writes every file whole, or else changes none. A link or a pipe stays what it is."""
+    parts: dict[Path, Path] = {}
     try:
         for path, contents in files.items():
-            if path.is_dir():
-                raise LaunchError(f"cannot write {path}: it is a folder")
+            data = contents.encode(errors="replace") if isinstance(contents, str) else contents
+            if path.exists() and not path.is_file():
+                path.write_bytes(data)
+                continue
+            require_folder(path.parent)
             path.parent.mkdir(parents=True, exist_ok=True)
-            parts[path].write_bytes(contents.encode() if isinstance(contents, str) else contents)
+            target = Path(os.path.realpath(path))
+            parts[target] = target.with_name(f".{target.name}.{os.getpid()}.part")
+            parts[target].write_bytes(data)
         for path, part in parts.items():
             part.replace(path)
     except OSError as error:
-        exists = isinstance(error, FileExistsError)
-        reason = f"{path.parent} is not a folder" if exists else error.strerror
-        raise LaunchError(f"cannot write {path}: {reason}") from error
+        raise LaunchError(f"cannot write {path}: {error.strerror}") from error
     finally:
         for part in parts.values():
             with suppress(OSError):

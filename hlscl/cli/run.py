@@ -24,6 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     kernel = source.load_kernel(args)
     values = launch_values(kernel.interface, args.arg, args.seed)
+    output.require_folder(args.output)
     with output.keep_stdout_for_json(args):
         run = kernel.run(
             args.global_size, args.local_size, *values.values(), **launch.run_options(args)

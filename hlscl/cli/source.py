@@ -1,6 +1,7 @@
 """The file, the source options and the choice of a kernel, on a command line."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,19 +9,12 @@ from hlscl.cli.hardware import add_hardware_options, hardware_options
 from hlscl.errors import CompileError
 from hlscl.host.program import Kernel, Program, compile
 
-_SWITCHES = (
-    *("-cl-single-precision-constant", "-cl-denorms-are-zero", "-cl-opt-disable"),
-    *("-cl-fp32-correctly-rounded-divide-sqrt", "-cl-mad-enable", "-cl-no-signed-zeros"),
-    *("-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-fast-relaxed-math"),
-    *("-cl-kernel-arg-info", "-cl-strict-aliasing", "-w", "-Werror"),
-)
-
 
 def add_source_options(parser: ArgumentParser, *, lists: bool = False) -> None:
     """Adds FILE, the source options and the hardware options."""
     parser.add_argument("file", type=Path, metavar="FILE", help="an OpenCL C file")
     group = parser.add_argument_group(
-        "source options", "-cl-... options, -w and -Werror are as an OpenCL compiler takes them."
+        "source options", "-cl-..., -w, -Werror and OpenCL's other build options work too."
     )
     group.add_argument("-k", "--kernel", metavar="NAME", help="which kernel, among several")
     parser.set_defaults(build_options=[])
@@ -31,18 +25,16 @@ def add_source_options(parser: ArgumentParser, *, lists: bool = False) -> None:
         )
 
     valued("-D", "-D", metavar="NAME[=VALUE]", help="define a macro")
+    valued("-U", "-U", metavar="NAME", help="remove a macro")
     valued("-I", "-I", metavar="DIR", help="look for headers there")
     valued("-cl-std", "-cl-std=", help=SUPPRESS)
-    for switch in _SWITCHES:
-        group.add_argument(
-            switch, dest="build_options", action="append_const", const=switch, help=SUPPRESS
-        )
     add_hardware_options(parser, lists=lists)
 
 
-def load_program(args: Namespace, **hardware: Any) -> Program:
-    """The program of FILE. Keywords are defaults for hardware options that were not given."""
-    program = compile(args.file, args.build_options, **hardware | hardware_options(args))
+def load_program(args: Namespace, hardware: Mapping[str, Any] | None = None) -> Program:
+    """The program of FILE. `hardware` takes the place of the hardware options that were given."""
+    hardware = hardware_options(args) if hardware is None else hardware
+    program = compile(args.file, args.build_options, **hardware)
     if not program.names:
         raise CompileError(f"{args.file} holds no kernel")
     return program
@@ -53,9 +45,9 @@ def chosen_kernels(args: Namespace, program: Program) -> list[Kernel]:
     return [program[name] for name in ([args.kernel] if args.kernel else program.names)]
 
 
-def load_kernel(args: Namespace) -> Kernel:
+def load_kernel(args: Namespace, hardware: Mapping[str, Any] | None = None) -> Kernel:
     """The one kernel that a command needs."""
-    program = load_program(args)
+    program = load_program(args, hardware)
     if not args.kernel and len(program) > 1:
         names = ", ".join(program.names)
         raise CompileError(f"{args.file} holds several kernels ({names}): choose one with -k")

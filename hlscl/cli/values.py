@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -108,7 +109,7 @@ def _load(argument: Argument, path: Path) -> np.ndarray:
             array = np.lib.format.read_array(file, allow_pickle=False)
     except OSError as error:
         raise refuse(argument, f"needs {path}, which cannot be read: {error.strerror}") from error
-    except (ValueError, SyntaxError, MemoryError) as error:
+    except (ValueError, SyntaxError, TokenError, MemoryError) as error:
         raise refuse(argument, f"needs a NumPy array of numbers in {path}: {error}") from error
     # A file holds an array, not an image of memory: its order and byte order are NumPy's affair.
     array = array.astype(array.dtype.newbyteorder("<"), order="C", copy=False)

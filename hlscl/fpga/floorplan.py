@@ -15,9 +15,8 @@ class Rectangle:
     y1: int
 
     def overlaps(self, other: "Rectangle") -> bool:
-        return max(self.x0, other.x0) <= min(self.x1, other.x1) and max(self.y0, other.y0) <= min(
-            self.y1, other.y1
-        )
+        across = max(self.x0, other.x0) <= min(self.x1, other.x1)
+        return across and max(self.y0, other.y0) <= min(self.y1, other.y1)
 
     def __str__(self) -> str:
         return f"{self.x0},{self.y0},{self.x1},{self.y1}"

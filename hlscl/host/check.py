@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hlscl.errors import LaunchError, RunError
 from hlscl.frontend.build_options import parse_options
@@ -12,15 +12,12 @@ from hlscl.host import compare
 from hlscl.host.arguments import Buffer, bind, buffers_of, visible
 from hlscl.host.driver import Run
 from hlscl.host.ndrange import Sizes, make_range
+from hlscl.host.program import Kernel, device_options
 from hlscl.host.reference import NARROW_SIZE_T, Answer, Job, ask
-
-if TYPE_CHECKING:
-    from hlscl.host.program import Kernel
 
 # How long the reference may take: far more than Oclgrind needs for the same work.
 REFERENCE_SECONDS = 120.0
 _SECONDS_PER_LANE_CYCLE = 1e-3
-_OF_LAUNCH = {"global_offset", "max_cycles", "disabled_cus", "self_test", "device"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +54,7 @@ class Check:
 
 
 def check(
-    kernel: "Kernel",
+    kernel: Kernel,
     global_size: Sizes,
     local_size: Sizes | None,
     args: Sequence[Any],
@@ -69,8 +66,9 @@ def check(
     """The arrays among `args` get the hardware's results, unless there is an error."""
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance < 1):
         raise LaunchError(f"tolerance must be a number from 0 up to 1, not {tolerance!r}")
-    of_device = {name: options[name] for name in options.keys() - _OF_LAUNCH}
-    program, (interface, _) = kernel.program, kernel.target(of_device)
+    if not isinstance(reference, str | None):
+        raise LaunchError(f"reference must be part of a device's name, not {reference!r}")
+    program, (interface, _) = kernel.program, kernel.target(device_options(options))
     shape = make_range(interface, global_size, local_size, options.get("global_offset"))
     bindings = bind(interface, args)
     builtins = program.unit.builtins(kernel.name)

@@ -58,6 +58,11 @@ def launch(
     disabled = unit_mask(interface, disabled_cus)
     printed = None
     if any(argument.kind == "printf" for argument in interface.arguments):
+        if device.memory_size <= PRINTF_BYTES:
+            raise LaunchError(
+                f"kernel {interface.name} calls printf, which needs {PRINTF_BYTES:,} bytes of a "
+                f"device that has {device.memory_size:,}: printf works only in simulation"
+            )
         printed = Buffer("printf", np.zeros(PRINTF_BYTES, np.uint8), True)
         bindings = [*bindings, printed]
     regions = layout.place(buffers_of(bindings), device.memory_size)

@@ -17,11 +17,10 @@ _GIVE_UP_SECONDS = 10.0
 
 
 class Link:
-    """Reads and writes words on a board. `retries` counts the requests that got no sound reply."""
+    """Reads and writes words on a board."""
 
     def __init__(self, port: str, baud: int) -> None:
         self.port = port
-        self.retries = 0
         self._sequence = 0
         self._patience = _LEAST_PATIENCE
         self._words = protocol.MAX_WORDS  # in a request; short ones get through a noisy line
@@ -68,7 +67,6 @@ class Link:
                 self._patience = max(self._patience / 2, _LEAST_PATIENCE)
                 self._words = min(self._words + 1 + self._words // 8, protocol.MAX_WORDS)
                 return words, reply
-            self.retries += 1
             self._patience = min(self._patience * 1.5, _MOST_PATIENCE)
             self._words = max(self._words // 2, 1)
             if time.monotonic() > give_up:

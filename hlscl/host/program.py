@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -141,6 +140,7 @@ class Kernel:
         if "port" not in options:
             if options.keys() & {"build", "program"}:
                 raise LaunchError("build and program are for a board, so they need a port")
+            _options(SimulationOptions, options, LaunchError)
             return self.interface, partial(self.simulate, **options)
         from hlscl.host import board
 
@@ -187,7 +187,7 @@ class Kernel:
                 max_cycles=max_cycles,
                 disabled_cus=disabled_cus,
             )
-        sys.stdout.write(run.output)
+        print(run.output, end="")
         for warning in run.warnings:
             warnings.warn(str(Diagnostic("warning", warning)), RuntimeWarning, stacklevel=2)
         return run
@@ -199,6 +199,12 @@ class Kernel:
         from hlscl.host.check import check
 
         return check(self, global_size, local_size, args, **options)
+
+
+def device_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those keywords of `Kernel.run` that it makes a device of."""
+    own = Kernel.run.__kwdefaults__ or {}
+    return {name: value for name, value in options.items() if name not in own}
 
 
 def _options(kind: type[_Options], given: Mapping[str, Any], error: type[Error]) -> _Options:

@@ -62,6 +62,7 @@ def ask(job: Job, seconds: float, prelude: Sequence[str] = ()) -> Answer:
         text, label, home = read_source(job.source), str(job.source), job.source.parent
     else:
         text, label, home = job.source, "<source>", Path()
+    text = re.sub(r"\b(FP_CONTRACT[ \t]+)(ON|DEFAULT)\b", r"\1OFF", text)
     lines = ["#pragma OPENCL FP_CONTRACT OFF", *prelude, *_mends(job.builtins)]
     if "-cl-fast-relaxed-math" in options.flags:
         lines.append("#define __FAST_RELAXED_MATH__ 1")

@@ -108,9 +108,8 @@ def _verdict(plan: Plan, measured: Measured | None) -> tuple[str, str]:
             and stage.reason
             and len(list(flatten(stage.body))) == len(stage.body)
         ):
-            return f"The loop at {stage.position} runs {summary.loop_rate(stage)}.", ADVICE[
-                "recurrence"
-            ]
+            verdict = f"The loop at {stage.position} runs {summary.loop_rate(stage)}."
+            return verdict, ADVICE["recurrence"]
     slowest = max(
         blocks(plan.stages), key=lambda block: (block.interval, block.depth, block.length)
     )

@@ -1,6 +1,7 @@
 """The commands, from their words to their files, messages and exit status."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -31,11 +32,7 @@ def hlscl(tmp_path, monkeypatch, capsys):
         if isinstance(source, str):
             Path("k.cl").write_text(source)
             source = "k.cl"
-        try:
-            status = main([command, str(source), *words.split()])
-        except SystemExit as exit:
-            status = exit.code
-        return status, *capsys.readouterr()
+        return main([command, str(source), *words.split()]), *capsys.readouterr()
 
     return run
 
@@ -124,6 +121,42 @@ def test_a_kernel_that_never_ends(hlscl, monkeypatch, limit, message):
     assert re.search(r"Waves are at:(\n.*)*\n  k\.cl:3:\d+: .*loop", err), err
 
 
-def test_with_json_a_failure_is_json_too(hlscl):
-    status, out, err = hlscl("run", VADD, "--global 16 --json")
+@pytest.mark.parametrize("words", ["--global 16", "--global x", "--global 16 --lanes 2"])
+def test_with_json_a_failure_is_json_too(hlscl, words):
+    status, out, err = hlscl("run", VADD, f"{words} --json")
     assert status == 2 and json.loads(out)["error"] in err
+
+
+def test_build_options_are_those_of_the_front_end(hlscl):
+    source = "#if defined A || B != 2\n#error wrong macros\n#endif\nkernel void k(void) {}"
+    words = "-DA -UA -U B -D B=2 -O2 -cl-nv-verbose -cl-uniform-work-group-size -w"
+    status, out, err = hlscl("report", source, f"{words} -o k.html --json")
+    assert (status, json.loads(out), err) == (0, {"files": ["k.html"]}, "")
+
+
+def test_a_file_s_name_need_not_be_utf_8(hlscl):
+    source = Path(os.fsdecode(b"caf\xe9.cl"))
+    source.write_bytes(VADD.read_bytes())
+    assert hlscl("report", source, f"-o {source.stem}.html")[0] == 0
+    assert "caf?.cl" in source.with_suffix(".html").read_text(encoding="utf-8")
+
+
+def test_a_report_shows_what_its_launch_prints_once(hlscl):
+    words = "-k spin -DSTEP=1 --global 1 --arg out=zeros:1 --arg x=2 --sim amaranth -o k.html"
+    assert hlscl("report", SPIN, words) == (0, "from 2\nwrote k.html\n", "")
+
+
+@pytest.mark.parametrize(
+    ("command", "words", "message"),
+    [
+        ("report", f"--global 16 {ARGUMENTS} --self-test", "cannot use --self-test"),
+        ("report", "--vcd k.vcd", "a launch needs --global"),
+        ("explore", f"--global 16 {ARGUMENTS} --memory-latency 0", "memory_latency must be"),
+        ("explore", f"--global 16 {ARGUMENTS} --max-cycles 0", "max_cycles must be"),
+        ("explore", f"--global 16 {ARGUMENTS} --program", "they need a port"),
+    ],
+)
+def test_run_options_that_cannot_work_are_bad_input(hlscl, command, words, message):
+    status, _, err = hlscl(command, VADD, f"{words} -o out")
+    assert status == 2 and message in err
+    assert not list(Path().iterdir())

@@ -67,6 +67,7 @@ def test_random_values_fill_their_range_and_follow_the_seed(scalar, limit):
         (FLOATS, "text.npy", "needs a NumPy array"),
         (FLOATS, "empty.npy", "needs a NumPy array"),
         (FLOATS, "cut.npy", "needs a NumPy array"),
+        (FLOATS, "damaged.npy", "needs a NumPy array"),
         (FLOATS, "objects.npy", "needs a NumPy array"),
         (FLOATS, "doubles.npy", "needs float32, but doubles.npy holds float64"),
     ],
@@ -78,5 +79,6 @@ def test_wrong_values(wanted, text, message, tmp_path, monkeypatch):
     Path("text.npy").write_text("1 2 3")
     Path("empty.npy").write_text("")
     Path("cut.npy").write_bytes(Path("doubles.npy").read_bytes()[:-1])
+    Path("damaged.npy").write_bytes(Path("doubles.npy").read_bytes().replace(b"}", b"("))
     with pytest.raises(LaunchError, match=f"argument 'x' .*{message}"):
         value(wanted, text)

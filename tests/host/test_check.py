@@ -44,11 +44,16 @@ def test_the_known_faults_and_freedoms_of_the_reference_do_not_count():
         out[1] = convert_int_rtn(-x);
         out[2] = as_int(mad(x, x, -1.0f));
         out[3] = get_global_id(0) - 1 > 0xFFFFFFFFul;
+        {
+            #pragma OPENCL FP_CONTRACT ON
+            out[4] = as_int(x * x - 1.0f);
+        }
     """
-    out, x = np.zeros(4, np.int32), np.float32(1 + 2**-12)
+    out, x = np.zeros(5, np.int32), np.float32(1 + 2**-12)
     result = kernel(body).check(1, 1, out, x, **QUICK)
     assert result and result.tolerance == 0 and "size_t" in result.notes[0], str(result)
-    assert out.tolist() == [7, -2, (x * x - 1).view(np.int32), 0]
+    unfused = (x * x - 1).view(np.int32)
+    assert out.tolist() == [7, -2, unfused, 0, unfused]
 
 
 def test_awkward_files_and_options_reach_the_reference(tmp_path, check_kernel):

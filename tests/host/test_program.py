@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -88,6 +89,17 @@ def test_kernels_by_name():
 def test_wrong_uses_of_compile(source, options, message):
     with pytest.raises(hlscl.CompileError, match=message):
         hlscl.compile(source, **options)
+
+
+def test_hardware_options_may_be_numpy_s_numbers():
+    hardware = hlscl.compile(TWO, pes=np.int64(4), clock=np.float32(50)).hardware
+    assert json.dumps([hardware.pes, hardware.clock]) == "[4, 50.0]"
+
+
+def test_printf_on_a_device_as_small_as_a_board_is_refused_by_name():
+    kernel, board = hlscl.compile(TWO)["first"], SimpleNamespace(memory_size=256 << 10)
+    with pytest.raises(hlscl.LaunchError, match="printf works only in simulation"):
+        kernel.run(1, 1, np.zeros(1, np.int32), hlscl.LocalMemory(4), device=board)
 
 
 def test_the_description_round_trips():

@@ -12,7 +12,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from hlscl.cache import cached
@@ -47,7 +47,9 @@ class Toolchain:
         verilator = shutil.which("verilator")
         compilers = (os.environ.get("CXX") or "c++", "g++", "clang++")
         compiler = next(filter(None, map(shutil.which, compilers)), None)
-        return Toolchain(verilator, compiler) if verilator and compiler else None
+        if verilator and compiler and _major_version(verilator) >= 5:
+            return Toolchain(verilator, compiler)
+        return None
 
     @cached_property
     def runtime(self) -> Path:
@@ -89,33 +91,10 @@ class Toolchain:
         parts = ("verilated.cpp", "verilated_threads.cpp", "harness.cpp")
         (folder / "runtime.cpp").write_text("".join(f'#include "{part}"\n' for part in parts))
         compile = self._compile(folder)
-        _run(
-            [
-                *compile,
-                "-iquote",
-                _HERE,
-                "-O1",
-                "-shared",
-                "runtime.cpp",
-                "-ldl",
-                "-o",
-                "runtime.so",
-            ],
-            folder,
-        )
-        _run(
-            [
-                *compile,
-                *_DESIGN_FLAGS,
-                "-O0",
-                "-x",
-                "c++-header",
-                "runtime.h",
-                "-o",
-                "runtime.h.gch",
-            ],
-            folder,
-        )
+        library = ["-iquote", str(_HERE), "-O1", "-shared", "runtime.cpp", "-ldl"]
+        header = [*_DESIGN_FLAGS, "-O0", "-x", "c++-header", "runtime.h"]
+        _run([*compile, *library, "-o", "runtime.so"], folder)
+        _run([*compile, *header, "-o", "runtime.h.gch"], folder)
 
     def _verilate(self, folder: Path, verilog: str, shim: str, trace: bool) -> None:
         (folder / "design.v").write_text(_ZEROED_RAM.sub("", verilog), encoding="utf-8")
@@ -132,6 +111,14 @@ class Toolchain:
         (folder / "design.cpp").write_text("\n".join([*lines, shim]))
         (folder / "design.v").unlink()
         shutil.rmtree(output)
+
+
+@cache
+def _major_version(verilator: str) -> int:
+    """Ubuntu 22.04, for one, has Verilator 4, whose runtime differs."""
+    said = subprocess.run([verilator, "--version"], capture_output=True).stdout
+    found = re.match(rb"Verilator (\d+)", said)
+    return int(found[1]) if found else 0
 
 
 def _run(command: Sequence[str | Path], folder: Path) -> str:

@@ -56,10 +56,8 @@ class VerilatorEngine:
         self._build = partial(tools.library, verilog, pins, trace=options.vcd is not None)
         self._vcd = os.fsencode(options.vcd or "")
         self._patience: float | None = OPTIMIZE_SECONDS + _OPTIMIZE_SECONDS_PER_BYTE * len(verilog)
-        if options.vcd is not None:
-            self._patience = (
-                None  # the writer of waveforms has state that a second build would miss
-            )
+        if options.vcd is not None:  # its writer has state that a second build would miss
+            self._patience = None
         self._c = _runtime(tools.runtime)
         self._harness = self._c.harness_new(
             interface.options.bus_width,

@@ -135,3 +135,12 @@ def test_a_failed_user_event_stops_what_waits_for_it(queue):
     with pytest.raises(cl.Error, match="EXEC_STATUS_ERROR"):
         fill.wait()
     assert contents(queue, a) == [0]
+
+
+def test_the_device_says_that_it_cannot_link(queue):
+    assert not queue.device.linker_available
+    program = cl.Program(queue.context, "kernel void k(void) {}")
+    with pytest.raises(cl.Error, match="INVALID_OPERATION"):
+        program.compile()
+    with pytest.raises(cl.Error, match="LINKER_NOT_AVAILABLE"):
+        cl.link_program(queue.context, [program])
