@@ -76,6 +76,7 @@ class Memory:
     banking: Banking = Banking()
     # By lane for a private array, then by bank. A "banked" memory has arbiters instead.
     banks: list[list[Bank]] = field(default_factory=list)
+    partials: int = 1  # parts of each word behind arbiters: see `partials.py`
     read_latency: int = 0
     blocks: int = 0  # of RAM, in one compute unit
 

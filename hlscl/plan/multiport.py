@@ -239,12 +239,24 @@ class Multiport:
 
 
 COMBINED_LANES = 4  # neighbours whose atomics on one word take one turn; the cost is its square
-UNCOMBINED_ATOMICS = ("xchg", "cmpxchg")
+UNCOMBINED_ATOMICS = ("xchg", "cmpxchg", "patch")
+MOST_UPDATERS = 32  # RAMs that each read, modify and write, in one memory
 
 
 def atomic_banks(lanes: int) -> int:
     """Enough banks that random atomics seldom meet, but no more than a crossbar can afford."""
-    return 1 if lanes == 1 else min(8 * lanes, 32)
+    return 1 if lanes == 1 else min(8 * lanes, MOST_UPDATERS)
+
+
+def pooling(atomic: str) -> str:
+    """The operation that joins two operands of an atomic into one that does the work of both."""
+    return "add" if atomic == "sub" else atomic
+
+
+def shared_pooling(ports: Sequence[Port]) -> str | None:
+    """That of all the atomics, if they have one: then their order does not change what is left."""
+    found = {pooling(port.atomic) for port in ports if port.atomic}
+    return found.pop() if len(found) == 1 and found.isdisjoint(UNCOMBINED_ATOMICS) else None
 
 
 def bank_ram(ports: Sequence[Port], *, word_bytes: int, depth: int, banks: int) -> Ram:
@@ -265,9 +277,16 @@ def combining_stages(port: Port) -> int:
     return lanes if combines else 0
 
 
-def banked_latency(port: Port) -> int:
+def folding_stages(partials: int) -> int:
+    """The cycles in which a load joins the partials of its word."""
+    return (partials - 1).bit_length()
+
+
+def banked_latency(port: Port, partials: int = 1) -> int:
     """Cycles from `valid` to `done` at a banked memory, without conflicts or padding."""
-    if port.kind == "store":
+    if port.kind == "load":
+        return 5 + folding_stages(partials)
+    if port.kind == "store" or partials > 1:
         return 2
     stages = combining_stages(port)
     return 5 + stages + bool(stages)

@@ -182,6 +182,11 @@ ATOMICS = {
     "smax": lambda old, x, expected, bits: max(signed(old, bits), signed(x, bits)),
     "xchg": lambda old, x, expected, bits: x,
     "cmpxchg": lambda old, x, expected, bits: x if old == expected else old,
+    "patch": lambda old, x, expected, bits: sum(
+        (x >> 8 * byte % (bits // 2) & 255 if x >> bits // 2 + byte & 1 else old >> 8 * byte & 255)
+        << 8 * byte
+        for byte in range(bits // 8)
+    ),
 }
 
 
@@ -204,6 +209,48 @@ def test_atomics_act_in_the_order_of_their_lanes(atomic, lanes, size):
                     assert index or request.results[lane] == model[word]
                     operands = model[word], request.data[lane], request.expected[lane], bits
                     model[word] = ATOMICS["xchg" if index else atomic](*operands) % (1 << bits)
+
+
+@pytest.mark.parametrize(
+    ("atomics", "partials", "banks"),
+    [(["add", "sub"], 4, 1), (["smin"], 3, 2), (["and"], 2, 1), (["umax"], 2, 4), (["xor"], 5, 1)],
+    ids=str,
+)
+def test_partials_make_the_word_that_one_memory_would_hold(atomics, partials, banks):
+    rng = random.Random(5)
+    lanes = [partials - number for number in range(len(atomics))]
+    ports = [make_port("store", 3), make_port("load", 3), *map(make_port, atomics, lanes)]
+    halves = [range(3), range(3, 6)]
+    phases = []
+    for turn in range(8):
+        counted, other = halves[turn % 2], halves[1 - turn % 2]
+        phase = {2 + i: random_requests(rng, 3, counted, count) for i, count in enumerate(lanes)}
+        phases += [phase | {1: random_requests(rng, 6, other, 3)}]
+        phases += [{0: random_requests(rng, 1, range(6), 3)}]
+    run(ports, phases, depth=6, banks=banks, partials=partials, gaps=0.1)
+
+    model = Counter()
+    for phase in phases:
+        for load in phase.pop(1, []):
+            assert load.results == {lane: model[word] for lane, word in load.lanes()}
+        for index, requests in phase.items():
+            for request in requests:
+                for lane, word in request.lanes():
+                    update = ATOMICS[ports[index].atomic or "xchg"]
+                    model[word] = update(model[word], request.data[lane], 0, 32) % 2**32
+
+
+@pytest.mark.parametrize("bins", [1, 3, 256])
+def test_partials_count_a_wave_a_cycle_whatever_the_words(bins):
+    rng = random.Random(6)
+    ports = [make_port("add"), make_port("load")]
+    counts = [Request([rng.randrange(bins) for _ in range(4)], [1] * 4) for _ in range(30)]
+    load = Request([counts[0].words[0], None, None, None])
+    run(ports, [{0: counts}, {1: [load]}], depth=256, banks=1, partials=4)
+    assert cycles_a_wave(counts) == 1
+    assert counts[0].done == banked_latency(ports[0], 4)
+    assert load.done - load.issued == banked_latency(ports[1], 4)
+    assert load.results == {0: sum(each.words.count(load.words[0]) for each in counts)}
 
 
 def test_atomics_lose_nothing_among_other_ports():

@@ -2,10 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
-from amaranth import Const, Module, Mux, Value
+from amaranth import Cat, Const, Module, Mux, Value
 
-from hlscl.plan.multiport import COMBINED_LANES
-from hlscl.rtl.memories.words import delayed
+from hlscl.plan.multiport import COMBINED_LANES, pooling
+from hlscl.rtl.memories.words import delayed, split
+
+
+def _patched(old: Value, operand: Value) -> Value:
+    """The operand's upper half has a bit for each byte to replace, and its lower half the bytes."""
+    data, enables = split(operand, 2)
+    count = len(old) // 8
+    return Cat(map(Mux, enables[:count], split(Cat(data, data), count), split(old, count)))
+
 
 _OPERATIONS: dict[str, Callable[[Value, Value], Value]] = {
     "add": lambda old, operand: old + operand,
@@ -18,6 +26,7 @@ _OPERATIONS: dict[str, Callable[[Value, Value], Value]] = {
     "smin": lambda old, operand: Mux(operand.as_signed() < old.as_signed(), operand, old),
     "smax": lambda old, operand: Mux(old.as_signed() < operand.as_signed(), operand, old),
     "xchg": lambda old, operand: operand,
+    "patch": _patched,
 }
 
 
@@ -29,7 +38,8 @@ def updated(atomic: str, old: Value, operand: Value) -> Value:
     return _OPERATIONS[atomic](old, operand[:width])[:width]
 
 
-def _neutral(atomic: str, width: int) -> Value:
+def neutral(atomic: str, width: int) -> Value:
+    """The operand that changes nothing."""
     ones = (1 << width) - 1
     values = {"and": ones, "umin": ones, "smin": ones >> 1, "smax": 1 << width - 1}
     return Const(values.get(atomic, 0), width)
@@ -44,14 +54,13 @@ def pooled(
     `stages` cycles, returns for each lane the one operand that does the work of those before it,
     and the one that also does its own.
     """
-    pool = "add" if atomic == "sub" else atomic
-    neutral = _neutral(atomic, len(operands[0]))
-    before = [neutral] * len(operands)
+    pool, nothing = pooling(atomic), neutral(atomic, len(operands[0]))
+    before = [nothing] * len(operands)
     for stage in range(stages - 1):
         for lane in range(len(operands)):
             place = lane % COMBINED_LANES
             if stage < place:
-                term = Mux(follows[lane][stage], operands[lane - place + stage], neutral)
+                term = Mux(follows[lane][stage], operands[lane - place + stage], nothing)
                 before[lane] = updated(pool, before[lane], term) if stage else term
             if place:
                 before[lane] = delayed(m, before[lane], "before")
@@ -64,3 +73,12 @@ def pooled(
             before[lane] = delayed(m, before[lane], "before")
         totals.append(delayed(m, operand, "total"))
     return before, totals
+
+
+def folded(m: Module, pool: str, partials: Sequence[Value]) -> Value:
+    """The word that `partials` make together, `folding_stages` cycles later."""
+    while len(partials) > 1:
+        pairs = [partials[at : at + 2] for at in range(0, len(partials), 2)]
+        joined = (updated(pool, *pair) if len(pair) == 2 else pair[0] for pair in pairs)
+        partials = [delayed(m, each, "folded") for each in joined]
+    return partials[0]

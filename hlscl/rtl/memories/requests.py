@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import memory
 
-from hlscl.plan.multiport import COMBINED_LANES, combining_stages, index_width
+from hlscl.plan.multiport import COMBINED_LANES, combining_stages, folding_stages, index_width
 from hlscl.plan.ports import Port
 from hlscl.rtl.memories.atomics import pooled, updated
 from hlscl.rtl.memories.words import choose, delayed, tree, wire
@@ -42,15 +42,28 @@ def _fields(word: Value, like: Sequence[Value]) -> list[Value]:
 class Requests:
     """Queues a port's requests, and offers the oldest to the banks until all its lanes are served.
 
-    `wanted` has a bit for each bank that it needs, and the arbiter answers in `allowed`.
+    `wanted` has a bit for each bank that it needs, and the arbiter answers in `allowed`. With
+    `partials`, the lanes of an atomic share a bank without waiting for each other.
     """
 
     def __init__(
-        self, m: Module, port: Port, wires: Any, *, banks: int, row_width: int, padding: int
+        self,
+        m: Module,
+        port: Port,
+        wires: Any,
+        *,
+        banks: int,
+        partials: int,
+        row_width: int,
+        padding: int,
     ) -> None:
         self.port = port
         self._m, self._wires = m, wires
         self._bank_width = (banks - 1).bit_length()
+        self._folding = folding_stages(partials)
+        apart = port.kind == "atomic" and partials > 1
+        self._stages = 0 if apart else combining_stages(port)
+        self._answers = port.kind != "store" and not apart
         self.allowed = Signal(banks)
 
         valid, arriving = self._arrivals(self._bank_width + row_width, padding)
@@ -62,7 +75,7 @@ class Requests:
 
         count = len(self._lanes)
         pending = Signal(count)
-        rivals = [Signal(lane, name="rivals", reset_less=True) for lane in range(count)]
+        rivals = [Signal(0 if apart else i, name="rivals", reset_less=True) for i in range(count)]
         with m.If(finished):
             m.d.sync += [field.eq(value) for field, value in zip(head, next_fields, strict=True)]
             for index, lane in enumerate(next_lanes):
@@ -92,25 +105,25 @@ class Requests:
         ]
 
     def answer(self, words: Sequence[Value]) -> None:
-        """`words` are what the banks held, two cycles after the turns."""
+        """`words` are what the banks held, two cycles after the turns and any folding."""
         m, port, wires = self._m, self.port, self._wires
-        if port.kind == "store":
+        if not self._answers:
             m.d.comb += wires.done.eq(self._done)
             return
-        pools = bool(combining_stages(port))
+        wait = 3 + self._folding + bool(self._stages)
         served = []
         for index, lane in enumerate(self._lanes):
             served.append(self._granted.bit_select(delayed(m, lane.leader, "leader"), 1))
-            bank = delayed(m, self._bank(lane), "bank", 3)
+            bank = delayed(m, self._bank(lane), "bank", 3 + self._folding)
             result = delayed(m, choose(bank, words), "result")
-            if port.atomic and pools:
+            if port.atomic and self._stages:
                 before = delayed(m, lane.before, "before", 4)
                 result = delayed(m, updated(port.atomic, result, before), "result")
             m.d.comb += wires.result[index].eq(result)
         m.d.comb += [
-            wires.write.eq(delayed(m, Cat(served), "write", 3 + pools, reset=True)),
-            wires.done.eq(delayed(m, self._done, "done", 3 + pools, reset=True)),
-            wires.result_tag.eq(delayed(m, self._tag, "tag", 4 + pools)),
+            wires.write.eq(delayed(m, Cat(served), "write", wait, reset=True)),
+            wires.done.eq(delayed(m, self._done, "done", wait, reset=True)),
+            wires.result_tag.eq(delayed(m, self._tag, "tag", wait + 1)),
         ]
 
     def _bank(self, lane: Lane) -> Value:
@@ -124,7 +137,7 @@ class Requests:
     def _arrivals(self, address_width: int, padding: int) -> tuple[Value, list[Value]]:
         """Whether a request arrives, then its tag and the fields of its lanes."""
         m, port, wires = self._m, self.port, self._wires
-        count, stages = len(port.elements), combining_stages(port)
+        count, stages = len(port.elements), self._stages
         low = (port.size - 1).bit_length()
         nothing = [Const(0, 0)] * count
         mask = delayed(m, wires.mask, "mask", padding)
@@ -149,7 +162,7 @@ class Requests:
             follows = [Cat(same[a, b] for a in range(b - b % reach, b)) for b in range(count)]
             before, operands = pooled(m, port.atomic, operands, follows, stages)
 
-        tag = nothing[0] if port.kind == "store" else wires.tag
+        tag = wires.tag if self._answers else nothing[0]
         fields = [delayed(m, tag, "tag", padding + stages)]
         for a in range(count):
             later = [b for b in range(count) if (a, b) in same]
@@ -174,10 +187,11 @@ class Requests:
         storage = memory.Memory(shape=len(word), depth=depth, init=())
         m.submodules += storage
         write, read = storage.write_port(), storage.read_port(domain="comb")
-        # The head holds one of the unfinished requests, so the queue is never full.
+        # The head holds one of the unfinished requests, so the queue is never full, and its tail
+        # can be written in every cycle. Only then does Yosys drop the bits that are constant.
         tail, front = Signal(range(depth)), Signal(range(depth))
         present, waiting = Signal(), Signal()
-        m.d.comb += [write.addr.eq(tail), write.data.eq(word), write.en.eq(valid)]
+        m.d.comb += [write.addr.eq(tail), write.data.eq(word), write.en.eq(1)]
         m.d.comb += read.addr.eq(front)
         loading = wire(m, valid | waiting, "loading")
         m.d.sync += [tail.eq(tail + valid), waiting.eq(loading)]
