@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from hlscl.errors import CompileError
 
 LOCAL_MEMORY_KINDS = ("auto", "lvt", "xor", "multipump", "banked")
+DEFAULT_GROUP_SIZE = 256  # the largest group, where neither an option nor an attribute says
 
 _CHOICES: dict[str, tuple[object, ...]] = {
     "pes": (1, 2, 4, 8, 16),

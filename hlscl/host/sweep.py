@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from copy import deepcopy
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -79,8 +79,12 @@ def load(path: Path) -> tuple[str, list[Point]]:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] != FORMAT:
-            raise LaunchError(f"{path} has format {stored['format']}: it needs a newer hlscl")
-        return stored["job"], [Point(**point) for point in stored["points"]]
+            raise LaunchError(
+                f"{path} has format {stored['format']!r}, and this version of hlscl reads format "
+                f"{FORMAT}: move it, or choose another -o"
+            )
+        points = [Point(*(each[key.name] for key in fields(Point))) for each in stored["points"]]
+        return stored["job"], points
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise LaunchError(f"{path} does not hold a sweep: move it, or choose another -o") from error
 

@@ -45,6 +45,20 @@ def test_finished_points_are_not_measured_again(command, tmp_path, capsys):
     assert "another source, launch or version" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "does not hold a sweep"),
+        ('{"format": 1, "job": "", "points": [{"options": {}}]}', "does not hold a sweep"),
+        ('{"format": 2}', "has format 2"),
+    ],
+)
+def test_a_stored_sweep_that_cannot_be_used_is_left_alone(command, tmp_path, capsys, text, message):
+    (tmp_path / "k.sweep.json").write_text(text)
+    assert main(command) == 2 and message in capsys.readouterr().err
+    assert (tmp_path / "k.sweep.json").read_text() == text
+
+
 def test_a_bad_value_fails_before_any_work(command, tmp_path, capsys):
     assert main([*command, "--pes", "1,3"]) == 2
     assert "pes must be one of" in capsys.readouterr().err

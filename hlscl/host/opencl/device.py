@@ -11,13 +11,12 @@ from hlscl.host.opencl.codes import Status, require, text, uint, words
 from hlscl.host.opencl.entries import Answers, Uint, entry, query
 from hlscl.host.opencl.session import Object, Session
 from hlscl.host.opencl.settings import Settings
-from hlscl.options import HardwareOptions
+from hlscl.options import DEFAULT_GROUP_SIZE, HardwareOptions
 from hlscl.plan.interface import Interface
 
 PROFILING = 1 << 1  # a queue's property
 MAX_ALLOCATION = 1 << 30
 LOCAL_BYTES = 32 << 10
-_DEFAULT_GROUP_SIZE = 256
 
 _CPU, _GPU, _ACCELERATOR, _CUSTOM = (1 << bit for bit in range(1, 5))
 _TYPE = _CPU | _GPU | _ACCELERATOR  # host programs often ask for just one
@@ -110,7 +109,7 @@ def clGetDeviceInfo(session: Session, device: Device) -> Answers:
     from hlscl.frontend import EXTENSIONS, PRINTF_BYTES
 
     options = _hardware(session.settings)
-    group = options.max_group_size or _DEFAULT_GROUP_SIZE
+    group = options.max_group_size or DEFAULT_GROUP_SIZE
     name = "hlscl board" if session.settings.board else "hlscl simulated hardware"
     return {
         0x1000: words(_TYPE),
