@@ -49,6 +49,9 @@ def _size_ring(ring: Ring, bound: int, tags: int) -> None:
     if ring.holds_barrier:
         set_capacities(ring.body, bound, tags)  # a barrier takes every wave, so the ring drains
         return
+    # Waves that enter together would all miss on the same trip, and leave the bus idle in the rest.
+    blocks = (stage for stage in ring.body if isinstance(stage, Block))
+    ring.pace = max((request.pace for block in blocks for request in block.requests), default=1)
     # More waves than fill the ring would only make groups finish together, and starve what follows.
     # A round number divides most groups, so that the last waves to enter still fill it.
     # Those of a long ring would not, so it rather takes them in at once.
@@ -65,4 +68,5 @@ def _size_ring(ring: Ring, bound: int, tags: int) -> None:
 def size_ports(blocks: list[Block], tag_width: int) -> None:
     for block in blocks:
         for request in block.requests:
-            request.port = replace(request.port, depth=max(block.capacity, 4), tag_width=tag_width)
+            port = replace(request.port, depth=max(block.capacity, 4), tag_width=tag_width)
+            request.port = replace(port, cache_lines=1 << tag_width) if port.own_lines else port

@@ -240,6 +240,7 @@ class Placement:
             name = "+".join(target.name for target in bundle.targets)
             hits = is_constant(bundle) and transfer.port.cache_lines > 1
             detail = Request(transfer.port, transfer.memory, name, access.position, hits)
+            detail.pace = self._caching.pace(bundle)
             if transfer.port.cache_lines:
                 detail.cacheable = self._launch.any_equal(self._caching.rivals(bundle), invert=True)
             self._requests[access] = detail

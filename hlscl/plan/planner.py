@@ -46,19 +46,19 @@ def make_plan(kernel: Kernel, options: HardwareOptions) -> Plan:
 
 
 def _no_slower(plan: Plan, other: Plan) -> bool:
-    """Whether every innermost loop that `other` pipelines starts its trips as often in `plan`."""
+    """Whether every innermost loop that `other` pipelines starts its trips as often in `plan`,
+    where no buffer is passed twice.
+    """
 
-    def rates(of: Plan) -> list[tuple[bool, int]]:
+    def rates(of: Plan) -> list[int]:
         return [
-            (loop.serial is not None, max(block.interval for block in loop.body))
+            max(block.interval for block in loop.body)
             for loop in flatten(of.stages)
             if isinstance(loop, Pipeline)
         ]
 
     new, old = rates(plan), rates(other)
-    return len(new) == len(old) and all(
-        a[0] <= b[0] and a[1] <= 1.2 * b[1] for a, b in zip(new, old, strict=True)
-    )
+    return len(new) == len(old) and all(a <= 1.2 * b for a, b in zip(new, old, strict=True))
 
 
 def _plan(kernel: Kernel, sizes: Sizes) -> Plan:
@@ -69,7 +69,7 @@ def _plan(kernel: Kernel, sizes: Sizes) -> Plan:
     strides = Strides(kernel, lanes, linear)
     bundler = Bundler(kernel, strides, linear, options.bus_width // 8)
     memories = _memories(sizes, bundler.bundles)
-    caching = Caching(bundler.bundles, Strides(kernel, 2, linear), linear, sizes)
+    caching = Caching(kernel, bundler.bundles, linear, sizes)
     waves = Waves(
         kernel,
         bundler,

@@ -27,7 +27,8 @@ class Port:
     depth: int  # the most requests that are ever unfinished; a power of two
     tag_width: int
     atomic: str | None = None  # as in `Access`
-    cache_lines: int = 0  # beats that a load may keep: none, its last, or a power of two
+    cache_lines: int = 0  # beats that it may keep: none, a load's last, or a power of two
+    own_lines: bool = False  # one element, which is kept in the line of its tag
 
     @property
     def bases(self) -> int:

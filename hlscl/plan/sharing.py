@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from hlscl.errors import CompileError, Diagnostic
 from hlscl.options import HardwareOptions
-from hlscl.plan.arrays import LUTS_PER_BLOCK, Bank, Memory, area
-from hlscl.plan.multiport import Multiport, banked_blocks, banked_latency
+from hlscl.plan.arrays import Bank, Memory
+from hlscl.plan.multiport import LUTS_PER_BLOCK, Multiport, area, banked_blocks, banked_latency
+from hlscl.plan.partials import choose_partials
 from hlscl.plan.stages import Block, Pipeline, Stage, Step, blocks, flatten
 from hlscl.plan.timing import LUT_DELAY
 
@@ -95,6 +96,7 @@ def share_ports(
                 users.steps.setdefault(block, []).append(step)
     for memory in memories:
         if memory.arbitrated:
+            choose_partials(memory, stages, options)
             _size_banked(memory, blocks(stages), options)
 
     budget = options.ram_budget // (options.cus or 1) - sum(m.blocks for m in memories)
@@ -166,10 +168,10 @@ def _reason(memory: Memory) -> str:
 
 def _size_banked(memory: Memory, found: list[Block], options: HardwareOptions) -> None:
     ports = [r.port for block in found for r in block.requests if r.memory is memory]
-    memory.blocks = banked_blocks(
+    memory.blocks = memory.partials * banked_blocks(
         ports, word_bytes=memory.word, depth=memory.banked_depth, banks=memory.banking.banks
     )
-    own = max((banked_latency(port) for port in ports if port.kind == "load"), default=0)
+    own = max((banked_latency(p, memory.partials) for p in ports if p.kind == "load"), default=0)
     memory.read_latency = own and _padded(memory, own, options)
 
 

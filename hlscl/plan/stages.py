@@ -76,7 +76,8 @@ class Request:
     name: str  # of the buffers or the array
     position: Position | None
     hits: bool = False  # nearly always answered from its cache
-    cacheable: int | None = None  # the launch value that says whether kept beats may be used
+    pace: int = 1  # cycles of the bus that a wave takes in the few trips that need it
+    cacheable: int | None = None  # the launch value that says whether beats may be kept
     channels: list[Channel] = field(default_factory=list)  # where the results go
 
 
@@ -124,6 +125,7 @@ class Ring:
     skips: bool  # a wave with an empty mask goes past
     votes: bool  # the last stage is a barrier that says whether to repeat
     credit: int | None = None  # most waves inside, where that must be limited
+    pace: int = 1  # least cycles between two waves that enter
     reason: str = ""  # why the loop of a single work-item is not pipelined
 
     @property

@@ -38,11 +38,11 @@ class Strides:
     """The spread of every value of a kernel across `lanes` lanes.
 
     With `lanes` of `None` it compares all the work-items of a group instead, and then only a stride
-    of zero is ever found.
+    of zero is ever found. With another `axis`, the lanes are neighbours along that.
     """
 
-    def __init__(self, kernel: Kernel, lanes: int | None, linear: Linears) -> None:
-        self._kernel, self._lanes, self._linear = kernel, lanes, linear
+    def __init__(self, kernel: Kernel, lanes: int | None, linear: Linears, axis: int = 0) -> None:
+        self._kernel, self._lanes, self._linear, self._axis = kernel, lanes, linear, axis
         found = list(loops(kernel.body))
         self._carries = {carry.phi: carry for loop in found for carry in loop.carries}
         self._exits = {out.result: (loop, out.value) for loop in found for out in loop.exits}
@@ -101,7 +101,7 @@ class Strides:
                 return Spread(0, _BUFFER_ZEROS if buffer else 0)
             case "local_id" if self._lanes is None or self._lanes == 1:
                 return unknown
-            case "local_id" if value.attr == 0 and self._lanes:
+            case "local_id" if value.attr == self._axis and self._lanes:
                 return Spread(1, trailing_zeros(self._lanes))
             case "phi":
                 return self._assumed.get(value, inputs[0]).meet(inputs[0])

@@ -50,7 +50,7 @@ class Transfers:
                     for word in users:
                         if word.lane * ports // self._lanes.count == port:
                             own.setdefault(key, []).append(word)
-                self._request(own, caching.lines(bundle))
+                self._request(own, caching)
         self._define_results()
 
     def through_banks(self, memory: Memory) -> None:
@@ -90,7 +90,7 @@ class Transfers:
         assert data is not None
         return data
 
-    def _request(self, words: dict[Key, list[Word]], cache_lines: int) -> None:
+    def _request(self, words: dict[Key, list[Word]], caching: Caching) -> None:
         bundle = self._bundle
         words = {key: users for key, users in words.items() if self._enable(users).constant != 0}
         lowest: dict[int, int] = {}
@@ -101,7 +101,8 @@ class Transfers:
         zeros = bundle.spread.all_zeros if bundle.stride is None else bundle.spread.zeros
         align = max(1 << min([zeros, 7, *map(trailing_zeros, lowest.values())]), bundle.size)
         bases = [self._address(base, offset) for base, offset in lowest.items()]
-        self._send(None, elements, bases, list(words.values()), align, cache_lines)
+        lines = caching.lines(bundle), caching.has_own_lines(bundle)
+        self._send(None, elements, bases, list(words.values()), align, *lines)
 
     def _request_each(self, memory: Memory | None) -> None:
         """With a base for each word, as atomics and arbitrated memories want."""
@@ -120,7 +121,7 @@ class Transfers:
                 address = b.resize(b.concat(*parts), 32)
             bases.append(address)
         elements = [Element(number, 0) for number in range(len(words))]
-        self._send(memory, elements, bases, list(words.values()), size, 0)
+        self._send(memory, elements, bases, list(words.values()), size)
 
     def _send(
         self,
@@ -129,7 +130,8 @@ class Transfers:
         bases: list[Value],
         users: list[list[Word]],
         align: int,
-        cache_lines: int,
+        cache_lines: int = 0,
+        own_lines: bool = False,
     ) -> None:
         if not elements:
             return
@@ -143,6 +145,7 @@ class Transfers:
             tag_width=0,
             atomic=bundle.access.atomic,
             cache_lines=cache_lines,
+            own_lines=own_lines,
         )
         args = [*bases, *map(self._enable, users)]
         if bundle.kind != "load":

@@ -15,6 +15,9 @@ def port_signature(port: Port) -> wiring.Signature:
     in `result` and the request's tag in `result_tag`; and its stores have taken effect. Masked
     elements may be written too. Both sides drive their outputs from registers or through little
     logic.
+
+    `cacheable` is steady during a launch. While it is low, a load uses nothing that it has kept.
+    While it is high, a store may take effect as late as the end of the launch.
     """
     count = len(port.elements)
     words = data.ArrayLayout(8 * port.size, count)
@@ -28,11 +31,12 @@ def port_signature(port: Port) -> wiring.Signature:
         members["data"] = Out(words)
     if port.atomic == "cmpxchg":
         members["expected"] = Out(words)
-    if port.kind != "store":
+    if port.kind != "store" or port.own_lines:
         members["tag"] = Out(port.tag_width)
+    if port.kind != "store":
         members["write"] = In(count)
         members["result"] = In(words)
         members["result_tag"] = In(port.tag_width)
     if port.cache_lines:
-        members["cacheable"] = Out(1)  # steady during a launch; while low, nothing kept is used
+        members["cacheable"] = Out(1)
     return wiring.Signature(members)

@@ -154,7 +154,7 @@ class Block:
                     self.requests[self.done].results[n] = result >> n * width & (1 << width) - 1
         if ctx.get(wires.done):
             assert self.done < self.sent
-            if port.kind != "load":
+            if port.kind != "load" and not (port.cache_lines and ctx.get(wires.cacheable)):
                 addresses = self.requests[self.done].addresses(port).values()
                 settled = self.memory.confirmed if port.kind == "atomic" else ()
                 assert all(a in self.memory or a in settled for a in addresses), "done too soon"
@@ -242,6 +242,14 @@ class Bench:
                 if sum(block.done for block in blocks) > before:
                     progressed = now
                 assert now - progressed < 2000, "deadlock"
+            ctx.set(dut.finish, 1)
+            while not ctx.get(dut.finished):
+                self.slave.drive(ctx, now)
+                await ctx.tick()
+                ctx.set(dut.finish, 0)
+                now += 1
+                assert now - progressed < 2000, "deadlock"
+            ctx.set(dut.finish, 0)
             assert not (self.slave.r or self.slave.aw or self.slave.w or self.slave.b)
             self.cycles = now
 

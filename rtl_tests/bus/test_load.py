@@ -26,6 +26,7 @@ SHAPES = {
     "wide gather": (load(2, [0], 0, bases=16), 256),
     "aligned, past a beat": (load(4, [16, 20], align=16), 128),
     "cache": (load(4, [0], 8, bases=2), 128),
+    "a line for each tag": (load(4, [0], 8, own_lines=True), 128),
     "cached lanes": (load(4, LANES, 64), 128),
 }
 

@@ -23,6 +23,8 @@ SHAPES = {
     "scatter": (store(1, [0], bases=4, depth=64), 128),
     "scatter of vectors": (store(4, [0, 4, 8], bases=3), 64),
     "wide scatter": (store(2, [0], bases=16), 256),
+    "written back": (store(4, [0], cache_lines=8), 128),
+    "bytes written back": (store(1, [0, 1, 5], cache_lines=4), 64),
 }
 
 
@@ -51,3 +53,15 @@ def test_a_stream_takes_a_cycle_a_request_and_each_beat_once_in_bursts(port, sta
     check_stores(bench, [(port, requests)])
     assert bench.beats_written == sorted(set(bench.beats_written))
     assert {len(burst) for burst in bench.slave.write_bursts[:-1]} == {8}
+
+
+@pytest.mark.parametrize(("cacheable", "beats"), [(True, 16), (False, 56)])
+def test_words_that_come_far_apart_share_a_beat_where_they_may_wait(cacheable, beats):
+    port = store(4, [0], cache_lines=32)
+    bench, stores = Bench([port]), []
+    for start in (0, 0x1000):  # the second launch finds nothing of the first
+        columns = (stream(port, start + 4 * x, 32, 8, bench.rng) for x in range(7))
+        stores.append((port, [request for column in columns for request in column]))
+        bench.launch([stores[-1][1]], cacheable=cacheable)
+        check_stores(bench, stores)
+        assert len(bench.beats_written) == beats

@@ -87,3 +87,25 @@ def test_a_plain_store_frees_a_lock_that_others_poll():
     lock, total = np.zeros((2, 1), np.int32)
     hlscl.compile(source, pes=2)["k"].run((40,), (8,), lock, total, max_cycles=200_000)
     assert (lock[0], total[0]) == (0, sum(range(40)))
+
+
+def test_a_transpose_without_local_memory_writes_whole_beats(check_kernel):
+    source = """
+    __kernel void k(__global const int *in, __global int *out, int n) {
+        int x = get_global_id(0), y = get_global_id(1);
+        out[x * n + y] = in[y * n + x];
+    }"""
+    arguments = noise(4096, np.int32), noise(4096, np.int32, 1)
+    assert check_kernel(source, (64, 64), (16, 16), *arguments, 64, pes=4).cycles < 1.3 * 1024
+
+
+def test_each_work_item_walks_a_row_of_its_own(check_kernel):
+    source = """
+    __kernel void k(__global const uint *in, __global uint *out, int n) {
+        int row = get_global_id(0) * n;
+        for (int i = 1; i < n; i++) out[row + i] = in[row + i - 1] * 3;
+    }"""
+    a, b = noise(1024 * 30, np.uint32), noise(1024 * 30, np.uint32, 1)
+    assert check_kernel(source, (1024,), (64,), a, b, 30, pes=4).cycles < 1.5 * 256 * 30
+    check_kernel(source, (70,), (7,), a, b, 11, pes=4, memory_stalls=1)
+    check_kernel(source, (70,), (7,), a, a, 11, pes=4, memory_stalls=2)

@@ -59,3 +59,20 @@ def test_an_atomic_is_never_cut_into_beats():
 def test_an_attribute_out_of_range_is_refused_at_its_kernel(attribute):
     with pytest.raises(CompileError, match=r":1:\d+: error: an attribute is out of range"):
         plan_of("a[get_global_id(0)] = 1;", attribute=f"__attribute__(({attribute}))")
+
+
+@pytest.mark.parametrize(
+    ("after", "held"),
+    [
+        ("", True),
+        ("b[0] = a[1];", False),
+        ("a[1] = 0;", False),
+        ("atomic_inc(b);", False),
+        ("barrier(CLK_GLOBAL_MEM_FENCE);", False),
+    ],
+)
+def test_a_store_waits_for_the_rest_of_its_beat_only_if_nothing_can_tell(after, held):
+    store = "a[get_global_id(0) * n + i] = i;"
+    plan = plan_of(f"for (int i = 0; i < n; i++) {{ {store} {after} }}", pes=2)
+    ports = [request.port for block in blocks(plan.stages) for request in block.requests]
+    assert any(port.cache_lines for port in ports if port.kind == "store") == held

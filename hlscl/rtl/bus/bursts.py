@@ -7,6 +7,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
+from hlscl.plan.ports import Port
 from hlscl.rtl.bus.channels import BURST_BITS, burst_layout
 from hlscl.rtl.bus.gates import register, wire
 from hlscl.rtl.fifo import Fifo
@@ -19,8 +20,8 @@ class Joiner(wiring.Component):
     """Keeps one burst open, and closes it when no beat is likely to follow soon.
 
     Scattered accesses close it in their first idle cycle, for their latency may matter. A stream
-    may pause a little. No burst stays open for more than about a quarter of `depth` cycles, lest
-    the port's `depth` requests all wait in it.
+    may pause a little. No burst stays open for more than about a quarter of the port's depth, lest
+    all its requests wait in it.
 
     Nothing happens unless `advance` is high, which needs `ready`. Then `active` says that the port
     is at work, and `valid` that it names `beat`. With `combine`, a beat may be named again and
@@ -28,8 +29,10 @@ class Joiner(wiring.Component):
     nothing.
     """
 
-    def __init__(self, bus_width: int, depth: int, *, combine: bool = False) -> None:
-        self._age_bits = exact_log2(min(max(depth // 4, 8), 64))
+    def __init__(self, port: Port, bus_width: int, *, combine: bool = False) -> None:
+        self._age_bits = exact_log2(min(max(port.depth // 4, 8), 64))
+        # A cache misses in runs. The hits behind one go on while the bus works it off.
+        self._asks = 16 if port.cache_lines > 1 else 2
         self._combine = combine
         burst = burst_layout(bus_width)
         super().__init__(
@@ -51,7 +54,7 @@ class Joiner(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.asks = asks = Fifo(self.ask.payload.shape(), 2)
+        m.submodules.asks = asks = Fifo(self.ask.payload.shape(), self._asks)
         wiring.connect(m, asks.o, wiring.flipped(self.ask))
         age, streak, pause = (
             Signal(bits + 1, name=name)

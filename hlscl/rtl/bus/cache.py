@@ -32,9 +32,10 @@ def exchange(m: Module, index: Value, word: Value, write: Value, advance: Value)
 
 
 class Tags(wiring.Component):
-    """Says, `latency` advances after it is `valid`, whether `beat` is a `hit`, and in what `line`.
+    """Says, `latency` advances after it is `valid`, whether `place` held `beat`: a `hit`.
 
-    The line then belongs to that beat. After `clear` everything misses for `lines` cycles.
+    The place comes out as `line`, which then belongs to that beat. After `clear` everything
+    misses for `lines` cycles.
     """
 
     latency = 4
@@ -47,6 +48,7 @@ class Tags(wiring.Component):
                 "advance": In(1),
                 "valid": In(1),
                 "beat": In(beat_bits),
+                "place": In(self._line_bits),
                 "hit": Out(1),
                 "line": Out(self._line_bits),
             }
@@ -59,8 +61,8 @@ class Tags(wiring.Component):
         clean = swept[-1]
         m.d.sync += swept.eq(Mux(self.clear, 0, swept + ~clean))
         valid = register(m, self.valid, advance)
-        line = register(m, hashed(self.beat, bits), advance)
-        tag = register(m, self.beat[bits:], advance)
+        line = register(m, self.place, advance)
+        tag = register(m, self.beat, advance)
         index = wire(m, Mux(clean, line, swept[:bits]))
         entry = Cat(tag, clean)
         found = exchange(m, index, entry, advance & valid | ~clean, advance)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module
+from amaranth import Cat, Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -10,6 +10,8 @@ from hlscl.plan.ports import Port
 from hlscl.rtl.bus.bursts import Joiner
 from hlscl.rtl.bus.channels import BURST_BITS, offset_bits, read_signature
 from hlscl.rtl.fifo import Fifo
+
+_PATIENCE = 5
 
 
 class Fetcher(wiring.Component):
@@ -40,7 +42,7 @@ class Fetcher(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         port = self._port
-        m.submodules.joiner = joiner = Joiner(self._bus_width, port.depth)
+        m.submodules.joiner = joiner = Joiner(port, self._bus_width)
         wiring.connect(m, joiner.ask, wiring.flipped(self.bus.ask))
         depth = max(port.depth, min(port.depth * len(port.elements), 64))
         m.submodules.steps = steps = Fifo(1 + self.note.shape().size, depth)
@@ -52,12 +54,19 @@ class Fetcher(wiring.Component):
             wiring.connect(m, wiring.flipped(answer), beats.i)
             answer = beats.o
 
+        active = self.valid & steps.i.ready
+        if port.cache_lines > 1:
+            # Hits keep a burst open only just after a miss, for they all wait behind it.
+            missed = Signal(0 if port.own_lines else _PATIENCE)
+            m.d.sync += missed.eq(Cat(active & self.fetch, missed))
+            active &= self.fetch | missed.any()
+
         fetches = steps.o.payload[0]
         m.d.comb += [
             self.ready.eq(joiner.ready & steps.i.ready),
             # A burst must be able to close while the queue is full of steps that wait for it.
             joiner.advance.eq(joiner.ready),
-            joiner.active.eq(self.valid & steps.i.ready),
+            joiner.active.eq(active),
             joiner.valid.eq(self.valid & steps.i.ready & self.fetch),
             joiner.beat.eq(self.beat),
             joiner.kept.eq(self.kept),

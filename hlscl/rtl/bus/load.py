@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from hlscl.plan.ports import Port
-from hlscl.rtl.bus.cache import Tags
+from hlscl.rtl.bus.cache import Tags, hashed
 from hlscl.rtl.bus.channels import read_signature
 from hlscl.rtl.bus.fetcher import Fetcher
 from hlscl.rtl.bus.gates import register, scaled, wire
@@ -57,12 +57,16 @@ class LoadPort(wiring.Component):
             kept = register(m, ~self.start, asked | self.start, reset=True)
             m.d.comb += fetcher.kept.eq(kept & wires.cacheable)
         elif port.cache_lines:
-            m.submodules.tags = tags = Tags(len(step.beat), port.cache_lines)
+            bits = ceil_log2(port.cache_lines)
+            # The place and the high bits tell the low ones, unless the place is the wave's own.
+            beat = step.beat if port.own_lines else step.beat[bits:]
+            m.submodules.tags = tags = Tags(len(beat), port.cache_lines)
             m.d.comb += [
                 tags.clear.eq(self.start),
                 tags.advance.eq(fetcher.ready),
                 tags.valid.eq(valid & step.access),
-                tags.beat.eq(step.beat),
+                tags.beat.eq(beat),
+                tags.place.eq(hashed(step.cargo if port.own_lines else step.beat, bits)),
             ]
             for _ in range(tags.latency):
                 valid = register(m, valid, fetcher.ready, reset=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Cat, Module
+from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -26,6 +26,9 @@ class GlobalMemory(wiring.Component):
     `start` clears the caches, and requests may follow in the next cycle. `window` is the upper half
     of every address. `error` is high for a cycle after each response that reports one. A port
     ignores requests while its bit of `muted` is high, which keeps a broken unit off the bus.
+
+    A pulse of `finish`, once every request is done, leads to one of `finished`, once the stores
+    that ports have held back have taken effect.
     """
 
     def __init__(self, ports: Sequence[Port], bus_width: int) -> None:
@@ -36,6 +39,8 @@ class GlobalMemory(wiring.Component):
             | {
                 "bus": Out(axi_signature(bus_width)),
                 "start": In(1),
+                "finish": In(1),
+                "finished": Out(1),
                 "muted": In(len(ports)),
                 "window": In(32),
                 "error": Out(1),
@@ -48,6 +53,7 @@ class GlobalMemory(wiring.Component):
         operations = operations_of(self._ports)
         clients: dict[str, list[Any]] = {"load": [], "store": [], "atomic": []}
         start = register(m, self.start)
+        holders = []
         for n, port in enumerate(self._ports):
             unit: wiring.Component
             if port.kind == "load":
@@ -55,6 +61,7 @@ class GlobalMemory(wiring.Component):
                 m.d.comb += unit.start.eq(start)
             elif port.kind == "store":
                 unit = StorePort(port, width)
+                holders += [unit] if port.cache_lines else []
             else:
                 unit = AtomicPort(port, operations)
             m.submodules[f"{port.kind}{n}"] = Shared(unit, port.kind, (port, width, operations))
@@ -63,6 +70,7 @@ class GlobalMemory(wiring.Component):
             m.d.comb += unit.port.valid.eq(outer.valid & ~self.muted[n])
             clients[port.kind].append(unit.bus)
 
+        self._finish(m, holders)
         readers, writers = clients["load"], clients["store"]
         if operations:
             m.submodules.atomics = atomics = AtomicUnit(operations, width)
@@ -89,6 +97,18 @@ class GlobalMemory(wiring.Component):
             ]
         m.d.sync += self.error.eq(bus.rvalid & bus.rresp[1] | bus.bvalid & bus.bresp[1])
         return m
+
+    def _finish(self, m: Module, holders: list[StorePort]) -> None:
+        if not holders:
+            m.d.comb += self.finished.eq(self.finish)
+            return
+        flushing = Signal()
+        flushed = Cat(holder.flushed for holder in holders).all()
+        m.d.comb += [holder.flush.eq(flushing) for holder in holders]
+        m.d.sync += [
+            flushing.eq(self.finish | flushing & ~flushed),
+            self.finished.eq(flushing & flushed),
+        ]
 
     def _address(self, m: Module, channel: str, ask: Any) -> None:
         fields = {

@@ -132,7 +132,7 @@ class Datapath:
             m.d.comb += port.data.as_value().eq(Cat(words[:count]))
         if shape.atomic == "cmpxchg":
             m.d.comb += port.expected.as_value().eq(Cat(words[count:]))
-        if shape.kind != "store":
+        if shape.kind != "store" or shape.own_lines:
             m.d.comb += port.tag.eq(self.token(step.stage).tag)
         if request.cacheable is not None:
             m.d.comb += port.cacheable.eq(self._fabric.launch[request.cacheable])

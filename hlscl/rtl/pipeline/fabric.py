@@ -77,6 +77,7 @@ class Fabric:
             word_bytes=memory.word,
             depth=memory.banked_depth,
             banks=memory.banking.banks,
+            partials=memory.partials,
             latency=memory.read_latency or None,
         )
         self.ports |= {request: getattr(banked, f"port{n}") for n, request in enumerate(requests)}

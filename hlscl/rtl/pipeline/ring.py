@@ -47,11 +47,15 @@ class RingHardware(StageHardware):
             ),
             self.i.ready.eq(Mux(skips, self.o.ready & ~leaving, head.ready & room & ~gives_way)),
         ]
-        if ring.credit is None:
-            m.d.comb += room.eq(1)
-        else:
+        admitted, limits = entering & head.ready, []
+        if ring.credit is not None:
             left = Signal()
             m.d.sync += left.eq(leaving & self.o.ready)
-            inside = count_between(m, ring.credit, entering & head.ready, left, "inside")
-            m.d.comb += room.eq(~inside[-1])
+            inside = count_between(m, ring.credit, admitted, left, "inside")
+            limits.append(inside[-1])
+        if ring.pace > 1:
+            resting = Signal(ring.pace - 1)
+            m.d.sync += resting.eq(Mux(admitted, -1, resting >> 1))
+            limits.append(resting[0])
+        m.d.comb += room.eq(~Cat(limits).any())
         self.events = {"busy": head.valid & head.ready}
