@@ -1,10 +1,11 @@
 import pytest
 
+import hlscl
 from hlscl.ir.operations import OPERATIONS
 from hlscl.ir.values import Value
 from hlscl.plan.operators import floats, integers
-from hlscl.plan.operators.multipliers import signed_digits
 from hlscl.plan.timing import Target, operator
+from hlscl.report.area import estimate
 
 DEFAULT = Target(100)
 WIRING = {"zext", "sext", "extract", "concat"}
@@ -26,7 +27,7 @@ def test_every_operation_has_an_operator():
     assert set(OPERATIONS) == {*integers.PLANNERS, *floats.PLANNERS, *WIRING}
 
 
-@pytest.mark.parametrize(("opcode", "number"), [("shl", 3), ("ashr", 9), ("and", 255), ("mul", 8)])
+@pytest.mark.parametrize(("opcode", "number"), [("shl", 3), ("ashr", 9), ("and", 255)])
 def test_wiring_takes_no_time(opcode, number):
     planned = plan(opcode, unknown(32), constant(32, number))
     assert (planned.latency, planned.before, planned.luts, planned.dsps) == (0, 0, 0, 0)
@@ -47,15 +48,10 @@ def test_multipliers_follow_their_operands(factor, dsps):
     assert plan("mul", factor, factor).dsps == dsps
 
 
-def test_simple_factors_need_no_dsp():
-    assert [plan("mul", unknown(32), constant(32, n)).dsps for n in (7, 18, 2**32 - 3)] == [0, 0, 0]
-
-
-def test_signed_digits_add_up_and_are_never_adjacent():
-    for factor in range(256):
-        terms = signed_digits(factor, 8)
-        assert sum(terms) % 256 == factor
-        assert not {2 * abs(term) for term in terms} & {abs(term) for term in terms}
+@pytest.mark.parametrize(("factor", "dsps"), [(7, 0), (18, 0), (-3, 0), (0x5555, 2)])
+def test_simple_factors_need_no_dsp(factor, dsps):
+    source = f"__kernel void k(__global int *a) {{ a[get_global_id(0)] *= {factor}; }}"
+    assert estimate(hlscl.compile(source)["k"].plan).dsps == dsps
 
 
 def test_narrow_dividers_are_short():

@@ -69,7 +69,6 @@ class Operator:
     result: Operand  # the bits that it computes
     flush_denormals: bool = False
     rows: Rows = ()  # of its multiplier
-    terms: tuple[int, ...] = ()  # signed powers of two that add up to a constant factor
     steps: tuple[tuple[str, int], ...] = ()  # the name and cycle of each
     before: float = 0  # ns from the inputs to the first register, or to the output without one
     after: float = 0  # ns from the last register to the output

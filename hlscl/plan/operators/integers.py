@@ -4,10 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from hlscl.plan.operators.description import Operand, Operator
-from hlscl.plan.operators.multipliers import signed_digits, tile, widen
+from hlscl.plan.operators.multipliers import tile, widen
 from hlscl.plan.operators.steps import GATE_DELAY, Steps, reduce_delay
-
-_MOST_TERMS = 3  # a constant factor with more takes a DSP block
 
 
 def as_unsigned(operand: Operand, width: int) -> Operand:
@@ -84,14 +82,6 @@ def _shift(steps: Steps, operator: Operator, width: int) -> Operator:
 
 
 def _multiply(steps: Steps, operator: Operator, width: int) -> Operator:
-    left, right = operator.operands
-    result = _narrower(operator, Operand(left.bits + right.bits, left.signed or right.signed))
-    factor = left.constant if right.constant is None else right.constant
-    if factor is not None and len(terms := signed_digits(factor, result.bits)) <= _MOST_TERMS:
-        # The sum starts from a term that is not negative.
-        terms = terms if terms and terms[0] > 0 else (0, *terms)
-        steps.total(len(terms), result.bits)
-        return replace(operator, result=result, terms=terms)
     left, right = (widen(each, width) for each in operator.operands)
     bits = min(width, left.bits + right.bits)
     rows = tile(left, right, bits) if left.bits >= right.bits else tile(right, left, bits)

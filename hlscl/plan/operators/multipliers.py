@@ -1,4 +1,4 @@
-"""Divides a product into parts that fit DSP blocks, or into shifted copies."""
+"""Divides a product into parts that fit DSP blocks."""
 
 from hlscl.plan.operators.description import Operand, Rows, Tile
 
@@ -37,18 +37,6 @@ def widen(operand: Operand, width: int) -> Operand:
     if 16 < operand.bits <= DSP_BITS:
         bits = operand.bits
     return Operand(bits, operand.signed and bits < width)
-
-
-def signed_digits(factor: int, width: int) -> tuple[int, ...]:
-    """The fewest signed powers of two whose sum is `factor`, modulo `2 ** width`."""
-    terms = []
-    for bit in range(width):
-        if factor >> bit & 1:
-            # A run of ones is the next power of two less its lowest bit.
-            in_run = factor >> bit & 2 and bit + 1 < width
-            terms.append(-1 << bit if in_run else 1 << bit)
-            factor -= terms[-1]
-    return tuple(sorted(terms, reverse=True))
 
 
 def _gates(operand: Operand) -> bool:

@@ -73,22 +73,15 @@ def equal(p: Pipe, a: Value, b: Value) -> Value:
     return p.step("all", same)[0].all() if len(same) > 1 else same
 
 
-def total(p: Pipe, terms: Sequence[Value], negative: Sequence[bool] = ()) -> Value:
-    """The sum of terms of one width, modulo that width. Negative ones come last, and not alone."""
-    terms, negative = list(terms), list(negative or [False] * len(terms))
+def total(p: Pipe, terms: Sequence[Value]) -> Value:
+    """The sum of terms of one width, modulo that width."""
     for level in range(tree_levels(len(terms))):
         # Pairing from the end adds a multiplier's short rows to each other first.
         odd = len(terms) % 2
         p.unpaired = terms[0]
-        sums = [
-            (terms[i], ~terms[i + 1], ONE)
-            if negative[i] != negative[i + 1]
-            else (terms[i], terms[i + 1], ZERO)
-            for i in range(odd, len(terms), 2)
-        ]
+        sums = [(terms[i], terms[i + 1], ZERO) for i in range(odd, len(terms), 2)]
         terms = [each[:-1] for each in add_each(p, f"sum{level}", sums)]
         terms = [p.unpaired, *terms] if odd else terms
-        negative = negative[:odd] + negative[odd::2]
     return terms[0]
 
 

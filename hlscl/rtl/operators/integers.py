@@ -70,17 +70,9 @@ def _shift(p: Pipe, operator: Operator, data: Value, count: Value) -> Value:
 
 
 def _multiply(p: Pipe, operator: Operator, a: Value, b: Value) -> Value:
-    width = operator.result.bits
-    if operator.terms:
-        factor = p.wire(resize(b if operator.operands[1].constant is None else a, width), "factor")
-        copies = [
-            factor.shift_left(abs(term).bit_length() - 1)[:width] if term else Const(0, width)
-            for term in operator.terms
-        ]
-        return datapath.total(p, copies, [term < 0 for term in operator.terms])
     if len(a) < len(b):
         a, b = b, a
-    return datapath.total(p, datapath.products(p, operator.rows, a, b, width))
+    return datapath.total(p, datapath.products(p, operator.rows, a, b, operator.result.bits))
 
 
 def _divide(p: Pipe, operator: Operator, a: Value, b: Value) -> Value:
