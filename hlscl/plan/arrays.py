@@ -8,9 +8,8 @@ from functools import cache
 from hlscl.ir.kernel import Array
 from hlscl.options import HardwareOptions
 from hlscl.plan.bundles import Bundle
-from hlscl.plan.multiport import Multiport, atomic_banks
+from hlscl.plan.multiport import Multiport, area, atomic_banks
 
-LUTS_PER_BLOCK = 150  # the rate at which logic is traded for RAM
 _MOST_BANKS = 64
 
 
@@ -111,10 +110,6 @@ class Memory:
         """Whether the bank of each of a bundle's words is known before the run."""
         zeros = bundle.spread.all_zeros if bundle.stride is None else bundle.spread.zeros
         return banking.banks == 1 or zeros >= log2(self.word * banking.period)
-
-
-def area(multiport: Multiport) -> int:
-    return multiport.blocks * LUTS_PER_BLOCK + multiport.luts
 
 
 @cache

@@ -7,10 +7,10 @@ from hlscl.errors import CompileError
 from hlscl.plan.ports import Port
 
 KINDS = ("replicas", "lvt", "lvt-ff", "lvt-ram", "xor", "multipump", "registers")
+LUTS_PER_BLOCK = 150  # the rate at which logic is traded for RAM
 
 _LEAST = {"width": 1, "depth": 1, "write_ports": 0, "read_ports": 0}
 _BLOCK_SHAPES = ((1, 16384), (2, 8192), (4, 4096), (9, 2048), (18, 1024), (36, 512))
-_LUTS_PER_BLOCK = 200  # what we would pay to save one
 
 
 def _ceil(amount: int, unit: int) -> int:
@@ -144,7 +144,7 @@ class Multiport:
         if self.kind != "lvt":
             return self.kind
         choices = [replace(self, kind=kind) for kind in ("lvt-ff", "lvt-ram")]
-        return min(choices, key=lambda spec: spec.luts + _LUTS_PER_BLOCK * spec.blocks).kind
+        return min(choices, key=area).kind
 
     @property
     def double_clock(self) -> bool:
@@ -236,6 +236,11 @@ class Multiport:
             total += writes * (writes - code.ports) * forward
             total += writes * reads * (forward if code.pumped else compare + self.data_ram.width)
         return round(total)
+
+
+def area(multiport: Multiport) -> int:
+    """In LUTs, with its RAM blocks at what they are worth."""
+    return multiport.blocks * LUTS_PER_BLOCK + multiport.luts
 
 
 COMBINED_LANES = 4  # neighbours whose atomics on one word take one turn; the cost is its square
