@@ -8,7 +8,7 @@ from functools import cache
 from hlscl.ir.kernel import Array
 from hlscl.options import HardwareOptions
 from hlscl.plan.bundles import Bundle
-from hlscl.plan.multiport import Multiport, area, atomic_banks
+from hlscl.plan.multiport import WHOLE_WORDS, Multiport, Partials, area, atomic_banks
 
 _MOST_BANKS = 64
 
@@ -75,7 +75,7 @@ class Memory:
     banking: Banking = Banking()
     # By lane for a private array, then by bank. A "banked" memory has arbiters instead.
     banks: list[list[Bank]] = field(default_factory=list)
-    partials: int = 1  # parts of each word behind arbiters: see `partials.py`
+    partials: Partials = WHOLE_WORDS  # behind arbiters
     read_latency: int = 0
     blocks: int = 0  # of RAM, in one compute unit
 

@@ -275,23 +275,48 @@ def banked_blocks(ports: Sequence[Port], *, word_bytes: int, depth: int, banks: 
     return banks * bank_ram(ports, word_bytes=word_bytes, depth=depth, banks=banks).blocks
 
 
-def combining_stages(port: Port) -> int:
-    """The cycles in which an atomic's lanes pool their operands."""
-    lanes = min(len(port.elements), COMBINED_LANES)
-    combines = port.kind == "atomic" and port.atomic not in UNCOMBINED_ATOMICS and lanes > 1
-    return lanes if combines else 0
+@dataclass(frozen=True)
+class Partials:
+    """Each word of a banked memory is kept as `count` parts, one for each lane's atomics to change.
+
+    Those atomics give results only if every part is `replicated` for every lane to read.
+    """
+
+    count: int = 1
+    replicated: bool = False
+
+    @property
+    def rams(self) -> int:
+        """In each bank."""
+        return self.count**2 if self.replicated else self.count
+
+    @property
+    def folding_stages(self) -> int:
+        """The cycles in which the parts of a word are joined."""
+        return (self.count - 1).bit_length()
+
+    def apart(self, port: Port) -> bool:
+        """Whether a port's lanes each have RAMs of their own, and so never wait for each other."""
+        if port.kind == "load":
+            return self.replicated and len(port.elements) <= self.count
+        return port.kind == "atomic" and self.count > 1
+
+    def answers(self, port: Port) -> bool:
+        return port.kind != "store" and (self.replicated or not self.apart(port))
+
+    def pooling_stages(self, port: Port) -> int:
+        """The cycles in which an atomic's lanes pool their operands."""
+        lanes = min(len(port.elements), COMBINED_LANES)
+        pools = port.atomic and port.atomic not in UNCOMBINED_ATOMICS and self.answers(port)
+        return lanes if pools and lanes > 1 else 0
 
 
-def folding_stages(partials: int) -> int:
-    """The cycles in which a load joins the partials of its word."""
-    return (partials - 1).bit_length()
+WHOLE_WORDS = Partials()
 
 
-def banked_latency(port: Port, partials: int = 1) -> int:
+def banked_latency(port: Port, partials: Partials = WHOLE_WORDS) -> int:
     """Cycles from `valid` to `done` at a banked memory, without conflicts or padding."""
-    if port.kind == "load":
-        return 5 + folding_stages(partials)
-    if port.kind == "store" or partials > 1:
+    if not partials.answers(port):
         return 2
-    stages = combining_stages(port)
-    return 5 + stages + bool(stages)
+    stages = partials.pooling_stages(port)
+    return 5 + partials.folding_stages + stages + bool(stages)

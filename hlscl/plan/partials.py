@@ -2,7 +2,13 @@
 
 from hlscl.options import HardwareOptions
 from hlscl.plan.arrays import Banking, Memory, log2
-from hlscl.plan.multiport import MOST_UPDATERS, banked_blocks, shared_pooling
+from hlscl.plan.multiport import (
+    COMBINED_LANES,
+    MOST_UPDATERS,
+    Partials,
+    banked_blocks,
+    shared_pooling,
+)
 from hlscl.plan.stages import Block, Request, Ring, Stage, blocks, flatten
 
 _SHARE_OF_RAM = 4  # the partials of one array may take a quarter of the budget
@@ -13,23 +19,21 @@ def choose_partials(memory: Memory, stages: list[Stage], options: HardwareOption
     requests = _requests(memory, stages)
     ports = [request.port for request in requests]
     atomics = [request for request in requests if request.port.atomic]
-    if shared_pooling(ports) is None or any(request.channels for request in atomics):
+    lanes = max((len(request.port.elements) for request in atomics), default=1)
+    if lanes == 1 or shared_pooling(ports) is None:
         return
-    lanes = max(len(request.port.elements) for request in atomics)
-    if lanes == 1:
-        return
-    if options.local_banks or memory.array.hints.banks:
-        banks = memory.banking.banks
-    elif _mostly_accumulates(memory, stages):
+    partials = Partials(lanes, replicated=any(request.channels for request in atomics))
+    banks, asked = memory.banking.banks, options.local_banks or memory.array.hints.banks
+    if partials.replicated and (asked or lanes > COMBINED_LANES or banks <= 2 * lanes):
+        return  # a few banks are smaller than the replicas
+    if partials.replicated or (not asked and _mostly_accumulates(memory, stages)):
         banks = 1
-    else:
-        banks = min(1 << log2(lanes), max(MOST_UPDATERS >> log2(lanes), 1), memory.banking.banks)
-    ram = lanes * banked_blocks(
-        ports, word_bytes=memory.word, depth=memory.banked_depth, banks=banks
-    )
+    elif not asked:
+        banks = min(banks, 1 << log2(lanes), max(MOST_UPDATERS >> log2(lanes), 1))
+    ram = banked_blocks(ports, word_bytes=memory.word, depth=memory.banked_depth, banks=banks)
     room = options.ram_budget // (options.cus or 1) // _SHARE_OF_RAM
-    if lanes * banks <= max(MOST_UPDATERS, lanes) and ram <= room:
-        memory.banking, memory.partials = Banking(banks), lanes
+    if lanes * banks <= max(MOST_UPDATERS, lanes) and partials.rams * ram <= room:
+        memory.banking, memory.partials = Banking(banks), partials
         memory.reason = f"its atomics only accumulate, so each of {lanes} lanes has a partial"
 
 

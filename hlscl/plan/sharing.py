@@ -168,7 +168,7 @@ def _reason(memory: Memory) -> str:
 
 def _size_banked(memory: Memory, found: list[Block], options: HardwareOptions) -> None:
     ports = [r.port for block in found for r in block.requests if r.memory is memory]
-    memory.blocks = memory.partials * banked_blocks(
+    memory.blocks = memory.partials.rams * banked_blocks(
         ports, word_bytes=memory.word, depth=memory.banked_depth, banks=memory.banking.banks
     )
     own = max((banked_latency(p, memory.partials) for p in ports if p.kind == "load"), default=0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pytest
 from amaranth.sim import Simulator
 
-from hlscl.plan.multiport import atomic_banks, banked_latency
+from hlscl.plan.multiport import Partials, atomic_banks, banked_latency
 from hlscl.plan.ports import Element, Port
 from hlscl.rtl.memories import BankedMemory
 
@@ -191,15 +191,18 @@ ATOMICS = {
 
 
 @pytest.mark.parametrize(
-    ("atomic", "lanes", "size"),
-    [(name, 4, 4) for name in ATOMICS] + [("add", 1, 4), ("smax", 2, 8), ("sub", 7, 8)],
+    ("atomic", "lanes", "size", "replicated"),
+    [(name, 4, 4, False) for name in ATOMICS]
+    + [("add", 1, 4, False), ("smax", 2, 8, False), ("sub", 7, 8, False)]
+    + [("sub", 4, 4, True), ("umin", 3, 4, True), ("xor", 2, 8, True)],
 )
-def test_atomics_act_in_the_order_of_their_lanes(atomic, lanes, size):
+def test_atomics_act_in_the_order_of_their_lanes(atomic, lanes, size, replicated):
     rng = random.Random(2)
     bits = 8 * size
     ports = [make_port(kind, lanes, size) for kind in (atomic, "store")]
     phases = [{1 - turn % 2: random_requests(rng, 3, range(5), lanes, bits)} for turn in range(24)]
-    run(ports, phases, depth=5, banks=2, gaps=0.2)
+    partials = Partials(lanes if replicated else 1, replicated)
+    run(ports, phases, depth=5, banks=2, partials=partials, gaps=0.2)
 
     model = Counter()
     for phase in phases:
@@ -227,7 +230,7 @@ def test_partials_make_the_word_that_one_memory_would_hold(atomics, partials, ba
         phase = {2 + i: random_requests(rng, 3, counted, count) for i, count in enumerate(lanes)}
         phases += [phase | {1: random_requests(rng, 6, other, 3)}]
         phases += [{0: random_requests(rng, 1, range(6), 3)}]
-    run(ports, phases, depth=6, banks=banks, partials=partials, gaps=0.1)
+    run(ports, phases, depth=6, banks=banks, partials=Partials(partials), gaps=0.1)
 
     model = Counter()
     for phase in phases:
@@ -240,20 +243,22 @@ def test_partials_make_the_word_that_one_memory_would_hold(atomics, partials, ba
                     model[word] = update(model[word], request.data[lane], 0, 32) % 2**32
 
 
-@pytest.mark.parametrize("bins", [1, 3, 256])
-def test_partials_count_a_wave_a_cycle_whatever_the_words(bins):
+@pytest.mark.parametrize("replicated", [False, True])
+@pytest.mark.parametrize("bins", [1, 256])
+def test_partials_count_a_wave_a_cycle_whatever_the_words(bins, replicated):
     rng = random.Random(6)
-    ports = [make_port("add"), make_port("load")]
+    ports, partials = [make_port("add"), make_port("load", 5)], Partials(4, replicated)
     counts = [Request([rng.randrange(bins) for _ in range(4)], [1] * 4) for _ in range(30)]
-    load = Request([counts[0].words[0], None, None, None])
-    run(ports, [{0: counts}, {1: [load]}], depth=256, banks=1, partials=4)
+    load = Request([None] * 4 + [counts[0].words[0]])
+    run(ports, [{0: counts}, {1: [load]}], depth=256, banks=1, partials=partials)
     assert cycles_a_wave(counts) == 1
-    assert counts[0].done == banked_latency(ports[0], 4)
-    assert load.done - load.issued == banked_latency(ports[1], 4)
-    assert load.results == {0: sum(each.words.count(load.words[0]) for each in counts)}
+    assert counts[0].done == banked_latency(ports[0], partials)
+    assert load.done - load.issued == banked_latency(ports[1], partials)
+    assert load.results == {4: sum(each.words.count(load.words[4]) for each in counts)}
 
 
-def test_atomics_lose_nothing_among_other_ports():
+@pytest.mark.parametrize("partials", [Partials(), Partials(4, replicated=True)], ids=str)
+def test_atomics_lose_nothing_among_other_ports(partials):
     rng = random.Random(3)
     ports = [make_port(kind) for kind in ("add", "sub", "load", "store")]
     counters, others = range(3), range(3, 8)
@@ -263,7 +268,14 @@ def test_atomics_lose_nothing_among_other_ports():
         for request in busy[index]:
             request.data = [step] * 4
     final = [Request([0, 1, 2, 3]), Request([4, 5, 6, 7])]
-    run(ports, [busy, {2: final}], depth=8, banks=2, gaps=0.3)
+    run(
+        ports,
+        [busy, {2: final}],
+        depth=8,
+        banks=2 // min(partials.count, 2),
+        partials=partials,
+        gaps=0.3,
+    )
 
     def seen(requests, word):
         return [r.results[lane] for r in requests for lane, at in r.lanes() if at == word]

@@ -76,7 +76,7 @@ def pooled(
 
 
 def folded(m: Module, pool: str, partials: Sequence[Value]) -> Value:
-    """The word that `partials` make together, `folding_stages` cycles later."""
+    """The word that `partials` make together, a cycle later for each halving."""
     while len(partials) > 1:
         pairs = [partials[at : at + 2] for at in range(0, len(partials), 2)]
         joined = (updated(pool, *pair) if len(pair) == 2 else pair[0] for pair in pairs)

@@ -1,5 +1,6 @@
 """Word-interleaved banks behind arbiters."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,13 +9,23 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
 from hlscl.errors import CompileError
-from hlscl.plan.multiport import bank_ram, banked_latency, index_width, shared_pooling
+from hlscl.plan.multiport import (
+    COMBINED_LANES,
+    WHOLE_WORDS,
+    Partials,
+    bank_ram,
+    banked_latency,
+    index_width,
+    shared_pooling,
+)
 from hlscl.plan.ports import Port
 from hlscl.rtl.memories.atomics import folded, neutral, updated
 from hlscl.rtl.memories.ram import copies
 from hlscl.rtl.memories.requests import Requests, Turn
 from hlscl.rtl.memories.words import Write, delayed, forwarded, tree, wire
 from hlscl.rtl.ports import port_signature
+
+Actions = dict[str, list[Turn]]  # by atomic, or "load"; a store is an "xchg"
 
 
 class BankedMemory(wiring.Component):
@@ -25,9 +36,8 @@ class BankedMemory(wiring.Component):
     side of the banks each, unless there are atomics, which need both. `latency` pads loads to that
     many cycles from `valid` to `done`. Addresses count bytes from the first word.
 
-    With `partials`, every word is kept as that many parts, which a load joins. Each lane's atomics
-    change a part of its own, so they take a request a cycle whatever their addresses. They must all
-    pool in one way, and they give no results.
+    With `partials`, atomics take a request a cycle whatever their addresses. They must all pool in
+    one way.
     """
 
     def __init__(
@@ -37,18 +47,20 @@ class BankedMemory(wiring.Component):
         word_bytes: int,
         depth: int,
         banks: int,
-        partials: int = 1,
+        partials: Partials = WHOLE_WORDS,
         latency: int | None = None,
     ) -> None:
         if banks < 1 or banks & banks - 1:
             raise CompileError(f"banks must be a power of two, not {banks!r}")
         if depth < 1:
             raise CompileError(f"depth must be at least 1, not {depth!r}")
-        if partials > 1 and shared_pooling(ports) is None:
+        self._pool = shared_pooling(ports) or ""
+        if partials.count > 1 and not self._pool:
             raise CompileError("partials need atomics that all pool in one way")
+        lanes = max((len(port.elements) for port in ports if port.atomic), default=1)
+        if partials.count not in (1, lanes) or (partials.replicated and lanes > COMBINED_LANES):
+            raise CompileError(f"{partials} cannot serve atomics of {lanes} lanes")
         for port in ports:
-            if port.atomic and 1 < partials < len(port.elements):
-                raise CompileError(f"{len(port.elements)} lanes cannot share {partials} partials")
             if port.size != word_bytes:
                 raise CompileError(f"a port's size must be {word_bytes} bytes, not {port.size}")
             least = banked_latency(port, partials)
@@ -75,22 +87,16 @@ class BankedMemory(wiring.Component):
                     padding=padded - banked_latency(port, self._partials) if padded else 0,
                 )
             )
-        by_port: dict[str, list[list[Turn]]] = {}  # for "load", "store" and each atomic
-        for queue in queues:
-            by_port.setdefault(queue.port.atomic or queue.port.kind, []).append(queue.turns)
-        turns = {action: _all(ports) for action, ports in by_port.items()}
         banks = range(self._banks)
-        if self._partials > 1:
+        if any(port.atomic for port in self._ports):
             _arbitrate(m, queues)
-            words = [self._partial_bank(m, bank, by_port) for bank in banks]
-        elif any(port.atomic for port in self._ports):
-            _arbitrate(m, queues)
-            words = [self._updating_ram(m, f"bank{bank}", bank, turns) for bank in banks]
+            words = [self._updating_bank(m, bank, queues) for bank in banks]
         else:
-            for side in turns:
-                _arbitrate(m, [queue for queue in queues if queue.port.kind == side])
-            loads, stores = turns.get("load", []), turns.get("store", [])
-            words = [self._plain_bank(m, bank, loads, stores) for bank in banks]
+            loads = [queue for queue in queues if queue.port.kind == "load"]
+            stores = [queue for queue in queues if queue.port.kind == "store"]
+            _arbitrate(m, loads)
+            _arbitrate(m, stores)
+            words = [[self._plain_bank(m, bank, _turns(loads), _turns(stores))] for bank in banks]
         for queue in queues:
             queue.answer(words)
         return m
@@ -102,43 +108,55 @@ class BankedMemory(wiring.Component):
         (word,) = copies(m, f"bank{bank}", self._ram, [write], [_select(bank, loads, "row")])
         return delayed(m, word, "word")
 
-    def _partial_bank(self, m: Module, bank: int, turns: dict[str, list[list[Turn]]]) -> Value:
-        """A store leaves its word in the first partial, and clears the others."""
-        pool = shared_pooling(self._ports)
-        assert pool is not None
-        shared = {kind: _merged(m, bank, _all(turns.get(kind, []))) for kind in ("load", "store")}
-        cleared = shared["store"]._replace(operand=neutral(pool, self._ram.width))
-        partials = []
-        for lane in range(self._partials):
-            own = {
-                atomic: [port[lane] for port in ports if lane < len(port)]
-                for atomic, ports in turns.items()
-                if atomic not in shared
-            }
-            own |= {"load": [shared["load"]], "store": [cleared if lane else shared["store"]]}
-            partials.append(self._updating_ram(m, f"bank{bank}_lane{lane}", bank, own))
-        return folded(m, pool, partials)
+    def _updating_bank(self, m: Module, bank: int, queues: list[Requests]) -> list[Value]:
+        """The words for `Requests.answer`."""
+        parts = self._dealt(m, bank, queues)
+        rows = [wire(m, _select(bank, _all(part.values()), "row"), "row") for part in parts]
+        read = []
+        for lane, part in enumerate(parts):
+            name = f"bank{bank}" + (f"_lane{lane}" if len(parts) > 1 else "")
+            readers, own = (rows, lane) if self._partials.replicated else ([rows[lane]], 0)
+            read.append(self._updating_ram(m, name, bank, part, readers, own))
+        return [folded(m, self._pool, words) for words in zip(*read, strict=True)]
 
-    def _updating_ram(self, m: Module, name: str, bank: int, turns: dict[str, list[Turn]]) -> Value:
-        """Every turn reads its word, and writes two cycles later, so they take effect in order."""
+    def _dealt(self, m: Module, bank: int, queues: list[Requests]) -> list[Actions]:
+        """The turns at each partial. A store leaves its word in the first, and clears the rest."""
+        parts: list[Actions] = [defaultdict(list) for _ in range(self._partials.count)]
+        together: Actions = defaultdict(list)
+        for queue in queues:
+            action = queue.port.atomic or ("xchg" if queue.port.kind == "store" else "load")
+            for lane, turn in enumerate(queue.turns):
+                (parts[lane] if queue.apart else together)[action].append(turn)
+        if len(parts) == 1:
+            return [together]
+        for action, turns in together.items():
+            turn = _merged(m, bank, turns)
+            parts[0][action].append(turn)
+            for part in parts[1:]:
+                part[action].append(turn._replace(operand=neutral(self._pool, self._ram.width)))
+        return parts
+
+    def _updating_ram(
+        self, m: Module, name: str, bank: int, turns: Actions, rows: list[Value], own: int
+    ) -> list[Value]:
+        """The word at each of `rows`. A turn reads `rows[own]`, and writes it two cycles later."""
         writers = {action: users for action, users in turns.items() if action != "load"}
-        operations = ["xchg" if action == "store" else action for action in writers]
-        row = wire(m, _select(bank, _all(turns.values()), "row"), "row")
-        row1 = delayed(m, row, "row")
+        row1 = delayed(m, rows[own], "row")
         row2 = delayed(m, row1, "row")
         operand = delayed(m, _select(bank, _all(writers.values()), "operand"), "operand", 2)
         chosen = [delayed(m, _used(bank, users), action, 2) for action, users in writers.items()]
-        old = Signal(self._ram.width)
-        results = [updated(operation, old, operand) for operation in operations]
+        words = [Signal(self._ram.width, name="old") for _ in rows]
+        results = [updated(action, words[own], operand) for action in writers]
         new = results[0]
         for select, result in zip(chosen[1:], results[1:], strict=True):
             new = Mux(select, result, new)
         write = Write(wire(m, Cat(chosen).any(), "writes"), row2, wire(m, new, "new"))
-        (word,) = copies(m, name, self._ram, [write], [row])
         landed = Write(delayed(m, write.en, "wrote"), row2, delayed(m, write.data, "written"))
-        kept, fresh = forwarded(m, word, row, [landed, write._replace(addr=row1)])
-        m.d.comb += old.eq(kept | delayed(m, fresh, "forwarded"))
-        return old
+        stored = copies(m, name, self._ram, [write], rows)
+        for word, raw, row in zip(words, stored, rows, strict=True):
+            kept, fresh = forwarded(m, raw, row, [landed, write._replace(addr=row1)])
+            m.d.comb += word.eq(kept | delayed(m, fresh, "forwarded"))
+        return words
 
 
 def _arbitrate(m: Module, queues: Sequence[Requests]) -> None:
@@ -156,6 +174,10 @@ def _arbitrate(m: Module, queues: Sequence[Requests]) -> None:
                 swapped = passed[low] & ~Cat(passed, 0)[high]
                 ahead.append(Mux(swapped ^ (rank < index), other.wanted, 0))
         m.d.comb += queue.allowed.eq(~tree(Value.__or__, ahead))
+
+
+def _turns(queues: Iterable[Requests]) -> list[Turn]:
+    return _all(queue.turns for queue in queues)
 
 
 def _all(groups: Iterable[list[Turn]]) -> list[Turn]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import memory
 
-from hlscl.plan.multiport import COMBINED_LANES, combining_stages, folding_stages, index_width
+from hlscl.plan.multiport import COMBINED_LANES, Partials, index_width
 from hlscl.plan.ports import Port
 from hlscl.rtl.memories.atomics import pooled, updated
 from hlscl.rtl.memories.words import choose, delayed, tree, wire
@@ -42,8 +42,7 @@ def _fields(word: Value, like: Sequence[Value]) -> list[Value]:
 class Requests:
     """Queues a port's requests, and offers the oldest to the banks until all its lanes are served.
 
-    `wanted` has a bit for each bank that it needs, and the arbiter answers in `allowed`. With
-    `partials`, the lanes of an atomic share a bank without waiting for each other.
+    `wanted` has a bit for each bank that it needs, and the arbiter answers in `allowed`.
     """
 
     def __init__(
@@ -53,17 +52,16 @@ class Requests:
         wires: Any,
         *,
         banks: int,
-        partials: int,
+        partials: Partials,
         row_width: int,
         padding: int,
     ) -> None:
         self.port = port
         self._m, self._wires = m, wires
         self._bank_width = (banks - 1).bit_length()
-        self._folding = folding_stages(partials)
-        apart = port.kind == "atomic" and partials > 1
-        self._stages = 0 if apart else combining_stages(port)
-        self._answers = port.kind != "store" and not apart
+        self._folding, self._stages = partials.folding_stages, partials.pooling_stages(port)
+        self._answers = partials.answers(port)
+        self.apart = apart = partials.apart(port)
         self.allowed = Signal(banks)
 
         valid, arriving = self._arrivals(self._bank_width + row_width, padding)
@@ -104,8 +102,11 @@ class Requests:
             for index, lane in enumerate(self._lanes)
         ]
 
-    def answer(self, words: Sequence[Value]) -> None:
-        """`words` are what the banks held, two cycles after the turns and any folding."""
+    def answer(self, banks: Sequence[Sequence[Value]]) -> None:
+        """Each of `banks` has a word for each lane that reads apart, or else one.
+
+        They come two cycles after the turns, and after any folding.
+        """
         m, port, wires = self._m, self.port, self._wires
         if not self._answers:
             m.d.comb += wires.done.eq(self._done)
@@ -115,9 +116,10 @@ class Requests:
         for index, lane in enumerate(self._lanes):
             served.append(self._granted.bit_select(delayed(m, lane.leader, "leader"), 1))
             bank = delayed(m, self._bank(lane), "bank", 3 + self._folding)
+            words = [each[index if self.apart else 0] for each in banks]
             result = delayed(m, choose(bank, words), "result")
             if port.atomic and self._stages:
-                before = delayed(m, lane.before, "before", 4)
+                before = delayed(m, lane.before, "before", 4 + self._folding)
                 result = delayed(m, updated(port.atomic, result, before), "result")
             m.d.comb += wires.result[index].eq(result)
         m.d.comb += [
@@ -160,7 +162,11 @@ class Requests:
         before = nothing
         if port.atomic and stages:
             follows = [Cat(same[a, b] for a in range(b - b % reach, b)) for b in range(count)]
-            before, operands = pooled(m, port.atomic, operands, follows, stages)
+            before, totals = pooled(m, port.atomic, operands, follows, stages)
+            own = (delayed(m, operand, "operand", stages) for operand in operands)
+            operands = list(own) if self.apart else totals
+        if self.apart:
+            same = {}  # every lane takes its own turn
 
         tag = wires.tag if self._answers else nothing[0]
         fields = [delayed(m, tag, "tag", padding + stages)]
