@@ -8,6 +8,7 @@ from hlscl.ir.kernel import Carry, Loop, Parameter
 from hlscl.ir.operations import operands
 from hlscl.ir.values import Value, postorder
 from hlscl.passes.analysis.linear import Linears
+from hlscl.plan import bypass
 from hlscl.plan.bundles import Bundle
 from hlscl.plan.dependences import Dependences
 from hlscl.plan.stages import Barrier, Block, Pipeline, Ring, Stage
@@ -25,7 +26,8 @@ class Site:
     accesses: list[Value] = field(default_factory=list)
     next: Value | None = None  # the mask with which the wave enters or repeats a loop
     spare: bool = True  # nothing yet needs it
-    carried: list[tuple[Bundle, Bundle]] = field(default_factory=list)  # earlier trip, later trip
+    # An access of an earlier trip, one of a later trip, and the fewest trips between that matter.
+    carried: list[tuple[Bundle, Bundle, int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -220,9 +222,12 @@ class Partition:
 
         sites = self._open(run, levels, scope)
         self.pipelined.add(scope)
+        hints = scope.loop.hints
         for earlier, later in fixed:
             if level[earlier] == level[later]:
-                self.sites[level[earlier]].carried.append((earlier, later))
+                bypassed = isinstance(hints, bypass.BypassHints) and later.array in hints.arrays
+                trips = bypass.TRIPS + 1 if bypassed and later.kind == "load" else 1
+                self.sites[level[earlier]].carried.append((earlier, later, trips))
         self.sites[alive].next = loop.again
         self.sites[alive].block.position = loop.position
         builder = Builder()

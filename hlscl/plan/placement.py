@@ -231,7 +231,7 @@ class Placement:
         if link.consumer is site:
             put.follows.append((link.get, link.get.latency))
             if site.scope in self._partition.pipelined:
-                site.block.recurrences.append((link.get, put))
+                site.block.recurrences.append((link.get, put, 1))
 
     def _access(self, access: Value, site: Site, inputs: list[Step]) -> Step:
         transfer, bundle = access.attr, access.attr.bundle
@@ -260,9 +260,9 @@ class Placement:
         block = site.block
         if site.next is not None:
             self._add(site, Step("next", 0, [self._steps[site.next, site]], before=_PUT_DELAY))
-        for earlier, later in site.carried:
+        for earlier, later, trips in site.carried:
             block.recurrences += [
-                (first, second)
+                (first, second, trips)
                 for first, _ in self._done[later].follows
                 for second, _ in self._done[earlier].follows
                 if first is not second and first.detail is second.detail

@@ -9,6 +9,7 @@ from hlscl.passes.narrow import narrow
 from hlscl.passes.whole_words import use_whole_words
 from hlscl.plan.arrays import Memory, log2, plan_memory
 from hlscl.plan.bundles import Bundle, Bundler
+from hlscl.plan.bypass import bypass
 from hlscl.plan.caching import Caching
 from hlscl.plan.capacity import latency, set_capacities, size_ports
 from hlscl.plan.lanes import Lanes
@@ -32,12 +33,12 @@ def make_plan(kernel: Kernel, options: HardwareOptions) -> Plan:
     """`kernel` is what `optimize` gave for the same options."""
     kernel = use_whole_words(kernel)
     sizes = decide(kernel, options)
-    plan = _plan(kernel, sizes)
+    plan = _plan_with_bypass(kernel, sizes)
     # Joining a nest can lengthen its recurrences, and only a schedule tells.
     refused = 0
     while sizes.alone and refused < min(len(found := nests(kernel)), _MOST_REFUSALS):
         joined = flatten_nest(kernel, found[refused])
-        trial = _plan(joined, sizes)
+        trial = _plan_with_bypass(joined, sizes)
         if _no_slower(trial, plan):
             kernel, plan = joined, trial
         else:
@@ -45,20 +46,25 @@ def make_plan(kernel: Kernel, options: HardwareOptions) -> Plan:
     return plan
 
 
+def _intervals(plan: Plan) -> list[int]:
+    """Cycles between the trips of each pipelined loop, where no buffer is passed twice."""
+    found = (loop for loop in flatten(plan.stages) if isinstance(loop, Pipeline))
+    return [max(block.interval for block in loop.body) for loop in found]
+
+
 def _no_slower(plan: Plan, other: Plan) -> bool:
-    """Whether every innermost loop that `other` pipelines starts its trips as often in `plan`,
-    where no buffer is passed twice.
-    """
-
-    def rates(of: Plan) -> list[int]:
-        return [
-            max(block.interval for block in loop.body)
-            for loop in flatten(of.stages)
-            if isinstance(loop, Pipeline)
-        ]
-
-    new, old = rates(plan), rates(other)
+    new, old = _intervals(plan), _intervals(other)
     return len(new) == len(old) and all(a <= 1.2 * b for a, b in zip(new, old, strict=True))
+
+
+def _plan_with_bypass(kernel: Kernel, sizes: Sizes) -> Plan:
+    """Only a schedule tells whether a bypass is of use."""
+    plan = _plan(kernel, sizes)
+    if max(_intervals(plan), default=1) > 1 and (other := bypass(kernel)) is not kernel:
+        trial = _plan(other, sizes)
+        if _no_slower(trial, plan) and sum(_intervals(trial)) < sum(_intervals(plan)):
+            return trial
+    return plan
 
 
 def _plan(kernel: Kernel, sizes: Sizes) -> Plan:

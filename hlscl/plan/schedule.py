@@ -49,9 +49,9 @@ class Scheduler:
             self._fits(high)
             block.interval, block.limit = high, "recurrence"
         pinned = {step for step in block.steps if step.kind in _SINKS or self._contended(step)}
-        pinned.update(second for _, second in block.recurrences)
+        pinned.update(second for _, second, _ in block.recurrences)
         self._delay(pinned)
-        self._advance(pinned | {first for first, _ in block.recurrences})
+        self._advance(pinned | {first for first, _, _ in block.recurrences})
 
     def _contended(self, step: Step) -> bool:
         return self._users[resource(step)] > 1
@@ -60,9 +60,9 @@ class Scheduler:
         """Schedules as early as possible, holding steps back until every recurrence closes."""
         floors: dict[Step, int] = {}
         recurrences = self._block.recurrences
-        for _ in range(len({first for first, _ in recurrences}) + 2):
+        for _ in range(len({first for first, _, _ in recurrences}) + 2):
             self._earliest(interval, floors)
-            late = [(a, b.stage + 1 - interval) for a, b in recurrences]
+            late = [(a, b.stage + 1 - trips * interval) for a, b, trips in recurrences]
             late = [(step, floor) for step, floor in late if floor > step.stage]
             if not late:
                 return True

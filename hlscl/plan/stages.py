@@ -90,8 +90,9 @@ class Block:
     position: Position | None = None
     steps: list[Step] = field(default_factory=list)  # each after its inputs
     requests: list[Request] = field(default_factory=list)
-    # Pairs of steps of a pipelined loop: the first in one trip must follow the second in the last.
-    recurrences: list[tuple[Step, Step]] = field(default_factory=list)
+    # Pairs of steps of a pipelined loop: the first in one trip must follow the second in the
+    # trip so many before.
+    recurrences: list[tuple[Step, Step, int]] = field(default_factory=list)
     interval: int = 1  # least cycles between two waves
     limit: str = ""  # what sets the interval: "ii", "ports" or "recurrence"
     # A wave is kept out while one of these blocks has a wave at the stage given with it, since

@@ -59,6 +59,16 @@ def test_recurrences_keep_their_order(body):
     cycles(kernel_of(body), *buffers(), 200, memory_stalls=1)
 
 
+def test_a_word_of_an_array_may_be_updated_in_every_cycle():
+    kernel = kernel_of("""
+        int h[600];
+        for (int i = 0; i < 8; i++) h[i] = i;
+        for (int i = 0; i < n; i++) if (a[i] > 20) h[a[i] & 7] = h[a[i] >> 3 & 7] + a[i];
+        for (int i = 0; i < n % 9; i++) b[i] = h[i];""")
+    assert cycles(kernel, *buffers(), 998) < TRIPS + 200
+    cycles(kernel, *buffers(), 98, memory_stalls=1)
+
+
 def test_buffers_that_may_be_one_are_slow_only_when_they_are():
     kernel = kernel_of("for (int i = 1; i < n; i++) a[i] = b[i - 1] + 1;", qualifier="")
     a, b = buffers()
