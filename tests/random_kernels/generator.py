@@ -1,7 +1,8 @@
 """Writes a random race-free kernel, with a launch and hardware options for it.
 
-Each work-item owns four words of `out` and `alias`, which may be one buffer, and three of `own`.
-The other `__local` arrays change only between two barriers, and atomics that meet commute.
+Each work-item owns four words of `out` and `alias`, which may be one buffer, three of `own`,
+and a row of `rows`. The other `__local` arrays change only between two barriers, and atomics that
+meet commute.
 """
 
 import math
@@ -18,7 +19,7 @@ _FEATURES = {
     **dict.fromkeys(("loops",), 0.85),
     **dict.fromkeys(("alias", "private", "shared", "jumps"), 0.45),
     **dict.fromkeys(("local", "constant", "long", "atomic", "float"), 0.3),
-    **dict.fromkeys(("large", "vector", "struct", "divide"), 0.2),
+    **dict.fromkeys(("large", "vector", "struct", "divide", "rows"), 0.2),
     "double": 0.1,
 }
 _GROUPS = [(1,), (4,), (7,), (8,), (16,), (32,), (4, 4), (8, 2), (5, 3), (3, 5, 2)]
@@ -28,7 +29,7 @@ _PRAGMAS = ["", "", "", "#pragma unroll 1\n", "#pragma unroll 1\n", "#pragma unr
 _FRAME = """\
 __kernel {attribute}void fuzz(__global const uint *in, __global uint *{restrict}out,
         __global uint *{restrict}alias, __global int *counters, __constant uint *fixed,
-        __local uint *spare, int n)
+        __local uint *spare, int n, __global ushort *rows)
 {{
 int lid = {lid}, group = {group}, members = {members};
 int gid = group * members + lid;
@@ -107,7 +108,7 @@ class Case:
         out = words(512)
         alias = out if self.aliased else words(512)
         n = np.int32(random.integers(0, 7))
-        return [words(1024), out, alias, np.zeros(12, np.int32), words(64), 256, n]
+        return [words(1024), out, alias, np.zeros(12, np.int32), words(64), 256, n, words(1024)]
 
 
 def generate(seed, statements=10):
@@ -178,6 +179,11 @@ class _Statements(Expressions):
         statements = []
         while self._budget > 0:
             statements.append(self._statement(context))
+        if "rows" in self.features:
+            walk = self.pick("t = 0; t < n + 5; t++", "t = lid % 12; t >= 0; t--")
+            text = f"for (int {walk}) rows[gid * 13 + t] = in[gid * 7 + t] + (uint)#;"
+            place = self.random.randint(0, len(statements))
+            statements.insert(place, self.fill("statement", text, 1))
         observed = [*VARIABLES, self.random.choice(COUNTERS)]
         observed += [text for feature, text in _OBSERVED.items() if feature in self.features]
         statements += [Node("statement", "done:;")] * may_return
@@ -218,6 +224,7 @@ class _Statements(Expressions):
             ("float", choice(["f = @;", "f += @;"])),
             ("private", "swap(&small[?[4]], &small[?[4]]);"),
             ("private", "small[3] = small[2]; small[2] = small[1]; small[1] = #;"),
+            ("large", "for (int t = 0; t < n * 3; t++) large[in[t] & 3] += (uchar)#;"),
             ("vector", choice(["v = v.wzxy + (uint)#;", "v ^= vload4(?[64], in);"])),
             ("struct", "{ Record t = s; t.count = #; s.parts[0] = t.tag; if (#) s = t; }"),
             ("atomic", "atomic_add(&counters[?[4]], (uchar)#);"),
