@@ -16,7 +16,7 @@ from hlscl.plan.lanes import Lanes
 from hlscl.plan.launch import Launch
 from hlscl.plan.partition import Partition
 from hlscl.plan.placement import Placement
-from hlscl.plan.registers import describe
+from hlscl.plan.registers import make_interface
 from hlscl.plan.schedule import Scheduler, find_conflicts, share_operators
 from hlscl.plan.sharing import share_ports
 from hlscl.plan.sizes import Sizes, decide
@@ -94,7 +94,7 @@ def _plan(kernel: Kernel, sizes: Sizes) -> Plan:
 
     flow = _flow(stages, sizes, launch)
     return Plan(
-        describe(kernel, options, stages, memories),
+        make_interface(kernel, options, stages, memories),
         flow,
         launch.steps,
         launch.values,

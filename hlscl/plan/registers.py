@@ -9,7 +9,7 @@ from hlscl.plan.stages import Stage, events, flatten, stage_kind
 _LEAST_ADDRESS_WIDTH = 12
 
 
-def describe(
+def make_interface(
     kernel: Kernel, options: HardwareOptions, stages: list[Stage], memories: list[Memory]
 ) -> Interface:
     arguments = _arguments(kernel)
