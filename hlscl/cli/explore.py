@@ -72,7 +72,7 @@ def execute(args: Namespace) -> int:
 
 def _job(args: Namespace, choices: dict[str, list[Any]]) -> sweep.Job:
     """Bad input fails here, before any worker starts."""
-    limits = {
+    limits: dict[str, Any] = {
         name: max(choices[name])
         for name in ("max_group_size", "max_local_bytes")
         if name in choices

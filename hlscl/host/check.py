@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from hlscl.errors import LaunchError, RunError
 from hlscl.frontend.build_options import parse_options
 from hlscl.host import compare
 from hlscl.host.arguments import Buffer, bind, buffers_of, visible
 from hlscl.host.driver import Run
+from hlscl.host.dtypes import target_dtype
 from hlscl.host.ndrange import Sizes, make_range
 from hlscl.host.program import Kernel, device_options
 from hlscl.host.reference import NARROW_SIZE_T, Answer, Job, ask
@@ -85,17 +88,28 @@ def check(
     ]
     run = kernel.run(shape.global_size, shape.local_size, *copies, **options)
 
+    written: dict[Buffer, list[np.dtype]] = {}
+    types = program.unit.parameter_types(kernel.name)
+    for argument, type_, binding, value in zip(
+        visible(interface), types, bindings, args, strict=True
+    ):
+        if isinstance(binding, Buffer) and argument.written:
+            dtype = target_dtype(type_)
+            written.setdefault(binding, []).append(value.dtype if dtype is None else dtype)
+
     def differences(answer: Answer) -> tuple[str, ...]:
-        lines: list[str] = []
-        pending = set(ours)
-        given = list(zip(visible(interface), bindings, args, strict=True))
-        # A buffer that is passed twice has the type of the argument that writes it.
-        for argument, binding, value in sorted(given, key=lambda each: not each[0].written):
-            if isinstance(binding, Buffer) and binding in pending:
-                pending.remove(binding)
-                got, expected = ours[binding].data.tobytes(), answer.buffers[binding]
-                lines += compare.differences(argument, value.dtype, got, expected, tolerance)
-        return tuple(lines)
+        return tuple(
+            line
+            for buffer, result in ours.items()
+            for line in compare.differences(
+                buffer.name,
+                written.get(buffer, [np.dtype(np.uint8)]),
+                before=buffer.data.tobytes(),
+                ours=result.data.tobytes(),
+                theirs=answer.buffers[buffer],
+                tolerance=tolerance,
+            )
+        )
 
     job = Job(
         source=program.source,

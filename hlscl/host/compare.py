@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from hlscl.plan.interface import Argument
-
 _SHOWN = 3
 
 # What OpenCL 1.2 does not require to be correctly rounded, less `/` and `sqrt`, which ours are.
@@ -30,35 +28,40 @@ def allowance(builtins: Collection[str], flags: Collection[str]) -> tuple[float,
 
 
 def differences(
-    argument: Argument, dtype: np.dtype, ours: bytes, theirs: bytes, tolerance: float
+    name: str,
+    dtypes: Collection[np.dtype],
+    *,
+    before: bytes,
+    ours: bytes,
+    theirs: bytes,
+    tolerance: float,
 ) -> Iterator[str]:
-    """A line for each field that differs. `dtype` is that of the caller's array."""
+    """A line for each field that differs. `dtypes` are those as which the buffer was written."""
     if ours == theirs:
         return
-    if argument.scalar:
-        dtype = np.dtype(argument.scalar)
-    if len(ours) % dtype.itemsize:
-        dtype = np.dtype(np.uint8)
-    got, expected = np.frombuffer(ours, dtype), np.frombuffer(theirs, dtype)
-    width = argument.size // dtype.itemsize if argument.scalar else 1
-    if width > 1 and got.size % width == 0:
-        # The fourth element of a 3-vector is padding.
-        used = 3 if argument.type_name.rstrip("* ").endswith("3") and width == 4 else width
-        got, expected = (each.reshape(-1, width)[:, :used] for each in (got, expected))
-    yield from _compare(argument.name, got, expected, tolerance)
+    # Only a type that they agree on may excuse a difference: an integer's bits can be a NaN's.
+    for agreed in (set(dtypes), {each.base for each in dtypes}, {np.dtype(np.uint8)}):
+        dtype = agreed.pop()
+        if not agreed and len(ours) % dtype.itemsize == 0:
+            break
+    old, got, expected = (np.frombuffer(each, dtype) for each in (before, ours, theirs))
+    yield from _compare(name, old, got, expected, tolerance)
 
 
-def _compare(name: str, got: np.ndarray, expected: np.ndarray, tolerance: float) -> Iterator[str]:
+def _compare(
+    name: str, old: np.ndarray, got: np.ndarray, expected: np.ndarray, tolerance: float
+) -> Iterator[str]:
     if got.dtype.names:
         for field in got.dtype.names:
-            yield from _compare(f"{name}.{field}", got[field], expected[field], tolerance)
+            parts = old[field], got[field], expected[field]
+            yield from _compare(f"{name}.{field}", *parts, tolerance)
         return
     bits = f"V{got.dtype.itemsize}"
     wrong = got.view(bits) != expected.view(bits)
     if got.dtype.kind == "f":
         wrong &= ~(np.isnan(got) & np.isnan(expected))
         if tolerance:
-            wrong &= ~_close(got, expected, tolerance)
+            wrong &= ~_close(old, got, expected, tolerance)
     places = np.argwhere(wrong)
     if len(places):
         examples = "; ".join(
@@ -68,12 +71,15 @@ def _compare(name: str, got: np.ndarray, expected: np.ndarray, tolerance: float)
         yield f"'{name}' differs in {len(places):,} of {got.size:,} values: {examples}"
 
 
-def _close(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
-    """A sum that cancels is small but has the error of its terms, so the median size counts too."""
+def _close(old: np.ndarray, got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
+    """A sum that cancels is small but has the error of its terms, so the median size counts too.
+
+    That is the median of the results alone: what the kernel leaves as it was may be of any size.
+    """
     limits = np.finfo(got.dtype)
     with np.errstate(all="ignore"):
         sizes = np.abs(expected.astype(np.float64))
-        usual = sizes[np.isfinite(sizes) & (sizes > 0)]
+        usual = sizes[np.isfinite(sizes) & (sizes > 0) & (expected != old)]
         scale = sizes + (np.median(usual) if usual.size else 0)
         error = np.abs(got.astype(np.float64) - expected)
         allowed = max(tolerance, float(limits.eps)) * scale + limits.smallest_normal

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -35,6 +37,20 @@ def test_wrong_hardware_is_a_mismatch(ids, monkeypatch):
     result = ids.check(1, 1, np.zeros(3, np.int32), 0, global_offset=2, **QUICK)
     assert not result and not result.faults
     assert result.differences == ("'out' differs in 1 of 3 values: [1] is 3, not 2",)
+
+
+def test_a_struct_is_compared_by_its_own_fields_whatever_the_array(monkeypatch):
+    source = """typedef struct { float f; int i; } S;
+        kernel void k(global S *s) { s->i = -1; }"""
+    ask = check.ask
+
+    def disagreeing(*words):
+        answer = ask(*words)
+        return replace(answer, buffers=dict.fromkeys(answer.buffers, np.int32([0, -2]).tobytes()))
+
+    monkeypatch.setattr(check, "ask", disagreeing)
+    result = hlscl.compile(source, bus_width=32)["k"].check(1, 1, np.zeros(2, np.float32), **QUICK)
+    assert result.differences == ("'s.i' differs in 1 of 1 values: [0] is -1, not -2",)
 
 
 def test_the_known_faults_and_freedoms_of_the_reference_do_not_count():
