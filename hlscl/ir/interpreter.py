@@ -71,6 +71,10 @@ def _bits(parameter: Parameter, argument: Any) -> int:
 
 
 def _atomic(kind: str, width: int, old: int, operand: int, expected: int) -> int:
+    if kind == "patch":
+        enables, data = divmod(operand, 1 << width // 2)
+        mask = sum(255 << 8 * byte for byte in range(width // 8) if enables >> byte & 1)
+        return old & ~mask | (data << width // 2 | data) & mask
     if kind in ("smin", "smax"):
         old, operand = to_signed(old, width), to_signed(operand, width)
     results = {

@@ -9,7 +9,7 @@ from hlscl.ir.values import Value
 
 
 def use_whole_words(kernel: Kernel) -> Kernel:
-    """A narrower load picks its bytes out of a word, and a narrower store becomes two atomics."""
+    """A narrower load picks its bytes out of a word, and a narrower store becomes an atomic."""
     words: dict[Array, int] = {}
     for effect in effects(kernel.body):
         if effect.opcode == "atomic" and isinstance(array := effect.attr.targets[0], Array):
@@ -36,14 +36,15 @@ class _Widener(Rewriter):
         for low in range(0, width, piece):
             byte = b.binary("add", args[0], low // 8)
             address = b.binary("and", byte, -(word // 8))
-            shift = b.binary("shl", b.binary("and", byte, word // 8 - 1), 3)
+            place = b.binary("and", byte, word // 8 - 1)
             if old.opcode == "load":
                 whole = self.emit("load", word, [address, args[-1]], access)
-                parts.append(b.extract(b.binary("lshr", whole, shift), 0, piece))
+                parts.append(
+                    b.extract(b.binary("lshr", whole, b.binary("shl", place, 3)), 0, piece)
+                )
                 continue
-            kept = b.invert(b.binary("shl", b.const(word, (1 << piece) - 1), shift))
-            data = b.binary("shl", b.resize(b.extract(args[1], low, piece), word), shift)
-            for name, operand in (("and", kept), ("or", data)):
-                operands = [address, operand, b.const(word, 0), args[-1]]
-                self.emit("atomic", word, operands, replace(access, atomic=name))
+            data = [b.extract(args[1], low, piece)] * (word // 2 // piece)
+            enables = b.binary("shl", b.const(word // 2, (1 << piece // 8) - 1), place)
+            operands = [address, b.concat(*data, enables), b.const(word, 0), args[-1]]
+            self.emit("atomic", word, operands, replace(access, atomic="patch"))
         return b.concat(*parts) if parts else old
