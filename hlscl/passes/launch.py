@@ -17,10 +17,10 @@ def bind_launch(kernel: Kernel, options: HardwareOptions) -> Kernel:
     """Also records the greatest group in `attributes.max_group_size`."""
     attributes = kernel.attributes
     group = (1, 1, 1) if attributes.single_work_item else attributes.group_size
-    most = attributes.max_group_size or options.max_group_size or _GROUP_SIZE
+    most = options.max_group_size or attributes.max_group_size or _GROUP_SIZE
     attributes = replace(attributes, max_group_size=math.prod(group) if group else most)
     sized = {
-        p.array: replace(p.array, size=p.array.size or options.max_local_bytes or _LOCAL_BYTES)
+        p.array: replace(p.array, size=options.max_local_bytes or p.array.size or _LOCAL_BYTES)
         for p in kernel.parameters
         if p.array
     }

@@ -1,3 +1,6 @@
+from hlscl.frontend import translate
+from hlscl.options import HardwareOptions
+from hlscl.passes.launch import bind_launch
 from tests.passes.inspection import accesses, find
 
 
@@ -18,3 +21,16 @@ def test_a_single_work_item_needs_no_ids_barriers_or_local_memory(optimized):
     kernel = optimized(body, "__attribute__((max_global_work_dim(0)))")
     assert accesses(kernel) == ["store r"]
     assert not find(kernel, "barrier") + find(kernel, "group_id") + find(kernel, "mul")
+
+
+def test_options_beat_the_attributes_that_are_their_defaults():
+    kernel = translate("""
+        __attribute__((max_work_group_size(64)))
+        kernel void k(__attribute__((local_mem_size(32))) local int *u) {}""").kernel("k")
+
+    def sizes(**options):
+        bound = bind_launch(kernel, HardwareOptions(**options))
+        return bound.attributes.max_group_size, bound.parameters[0].array.size
+
+    assert sizes() == (64, 32)
+    assert sizes(max_group_size=128, max_local_bytes=512) == (128, 512)
