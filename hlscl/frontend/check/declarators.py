@@ -154,11 +154,10 @@ class TypeChecker(ABC):
         if not type_.complete and not isinstance(type_, ArrayOf):
             raise CompileError(f"a member cannot be of type '{type_}'", node.coord)
         annotations = annotations_of(node)
-        align = qualifiers.align or 1
-        if self.attributes.flag(annotations, "packed") or packed:
-            align = self.attributes.alignment(annotations) or 1
-        else:
-            align = max(align, type_.align)
+        align = self.attributes.alignment(annotations) or 1
+        if not (self.attributes.flag(annotations, "packed") or packed):
+            # A typedef may lower an alignment, but a member's own attribute only raises it.
+            align = max(align, self.resolve(node.type, node.coord)[1].align or type_.align)
         return [(node.name, type_, qualifiers, align)]
 
     def _enum(self, node: Any) -> Type:

@@ -154,7 +154,8 @@ class ExpressionLowering(ABC):
                 return self.variable(variable)
             case tree.Deref(qualifiers=qualifiers):
                 assert isinstance(node.pointer.type, Pointer)
-                align = qualifiers.align or node.type.align
+                # An `aligned` array or typedef says nothing of the elements after the first.
+                align = min(qualifiers.align or node.type.align, node.type.align)
                 access = places.access(node.pointer.type.space, align, qualifiers.volatile)
                 return InMemory(node.type, self.scalar(node.pointer), access)
             case tree.Element():

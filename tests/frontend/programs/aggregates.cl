@@ -20,6 +20,15 @@ CASE(layouts) {
     ((global Nested *)out)[4] = ((global const Nested *)in)[1];
 }
 
+typedef struct { int x, y, z; } Triple __attribute__((aligned(16)));
+typedef int4 Loose4 __attribute__((aligned(4)));
+
+CASE(alignments) {
+    int list[8] __attribute__((aligned(32))) = {1, 2, 3, 4, 5, 6, 7, 8};
+    out[0] = *(list + a) + ((global const Triple *)in)[b % 5].x;
+    out[1] = sizeof(struct { char c; Loose4 v; }) + 100 * sizeof(struct { char c; Triple t; });
+}
+
 Nested swapped(Nested n) { int x = n.x; n.x = n.inner.y; n.inner.y = x; return n; }
 Record make(int n) { Record r = {n, (int2)(n, -n), {1, n}}; if (n > 4) r.list[2] = 9; return r; }
 
