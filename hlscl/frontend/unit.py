@@ -17,6 +17,7 @@ from hlscl.frontend.lower.kernel import lower_kernel
 from hlscl.frontend.syntax.listing import listing
 from hlscl.frontend.syntax.preprocessor import preprocess
 from hlscl.frontend.syntax.tokens import Token, read_source
+from hlscl.frontend.types import Type
 from hlscl.ir.kernel import Kernel, KernelAttributes
 
 _MEANINGFUL_FLAGS = {
@@ -74,6 +75,10 @@ class Unit:
             functions += [callee for callee in function.calls if callee not in functions]
         return {builtin for function in functions for builtin in function.builtins}
 
+    def parameter_types(self, name: str) -> list[Type]:
+        """Those of a kernel, as its source declares them."""
+        return [parameter.type for parameter in self._function(name).parameters]
+
     def _function(self, name: str) -> tree.Function:
         if name not in self._kernels:
             known = ", ".join(self._kernels) or "none"
@@ -89,7 +94,6 @@ def translate(source: str | Path, options: str | Sequence[str] = "") -> Unit:
         log.note(f"the build option {option} is ignored", None)
     attributes = KernelAttributes(
         flush_denormals="-cl-denorms-are-zero" in build.flags,
-        contract="-cl-mad-enable" in build.flags,
         reassociate="-cl-unsafe-math-optimizations" in build.flags,
     )
     single_constants = "-cl-single-precision-constant" in build.flags

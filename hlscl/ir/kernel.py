@@ -68,7 +68,8 @@ class Access:
     space: str  # "global", "constant", "local" or "private"
     align: int  # the address is a multiple of this
     volatile: bool = False
-    # add, sub, xchg, cmpxchg, and, or, xor, smin, smax, umin or umax
+    # add, sub, xchg, cmpxchg, and, or, xor, smin, smax, umin or umax; or patch, which replaces
+    # the bytes that have a bit in its operand's upper half, by those of its lower half, repeated
     atomic: str | None = None
     # What the address may reach, once the pointer analysis has run.
     targets: tuple[Array | Parameter, ...] | None = None
@@ -118,6 +119,7 @@ class Loop:
     exits: list[Exit]
     hints: LoopHints = LoopHints()
     position: Position | None = None
+    scoped: frozenset[Array] = frozenset()  # private arrays whose contents last one trip at most
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,6 @@ class KernelAttributes:
     cus: int | None = None  # num_compute_units
     single_work_item: bool = False  # max_global_work_dim(0) and its like
     flush_denormals: bool = False  # -cl-denorms-are-zero
-    contract: bool = False  # -cl-mad-enable
     reassociate: bool = False  # -cl-unsafe-math-optimizations
 
 

@@ -114,7 +114,7 @@ class Rewriter:
             for phi, init, following in zip(phis, inits, trip.nexts, strict=True)
             if phi is not init
         ]
-        loop = Loop(enter, carries, self.body, trip.again, [], old.hints, old.position)
+        loop = Loop(enter, carries, self.body, trip.again, [], old.hints, old.position, old.scoped)
         self.body = outer
         outer.append(loop)
         for exit, value in zip(old.exits, trip.exits, strict=True):

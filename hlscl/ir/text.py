@@ -13,8 +13,8 @@
     store %4 %3 1:1 global 4
 
 A value's line has its operands, its attr and, for a leaf, its interval. A constant is `bits:width`.
-Other words are the fields of a dataclass, in order or by name. Positions, diagnostics and the
-formats of printf are left out.
+Other words are the fields of a dataclass, in order or by name. Positions, diagnostics, the
+scopes of arrays and the formats of printf are left out.
 """
 
 import ast

@@ -45,6 +45,7 @@ class _Flattener(Rewriter):
             ]
             ivdep = old.hints.ivdep and self._inner.hints.ivdep and not self._hands_over()
             new.hints = replace(old.hints, ivdep=ivdep)
+            new.scoped = self._inner.scoped
 
     def _hands_over(self) -> bool:
         """Whether the inner loop and the rest of an outer trip may meet in one array or buffer.

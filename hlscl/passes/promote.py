@@ -132,6 +132,7 @@ class _Promoter(Rewriter):
     def loop(self, old: Loop, enter: Value) -> None:
         before = dict(self._held)
         super().loop(old, enter)
+        self._held |= {cell: held for cell, held in before.items() if cell[0] in old.scoped}
         new = self.body[-1] if old in self._phis else None
         if isinstance(new, Loop):
             for cell, phi in self._phis.pop(old).items():
@@ -143,7 +144,7 @@ class _Promoter(Rewriter):
         written = dict.fromkeys(
             cell
             for effect in effects(old.body)
-            if effect.opcode == "store"
+            if effect.opcode == "store" and effect.attr.targets[0] not in old.scoped
             for start in self._offsets.get(effect, ())
             for cell in self._covered(effect, start)
         )

@@ -151,7 +151,7 @@ def test_kernel_and_memory_attributes_stand_anywhere():
             p[get_local_size(1) + get_local_id(2)] = a[get_local_id(0)] + b;
         }"""
     kernel = translate(source, "-cl-fast-relaxed-math").kernel("k")
-    assert kernel.attributes == KernelAttributes((8, 2, 1), 16, 4, 2, False, False, True, True)
+    assert kernel.attributes == KernelAttributes((8, 2, 1), 16, 4, 2, False, False, True)
     assert [array.hints for array in arrays(kernel).values()] == [
         MemoryHints(4, 8, pumps=2),
         MemoryHints(4, 8),

@@ -1,5 +1,6 @@
 import pytest
 
+from hlscl.ir.kernel import loops
 from tests.passes.inspection import accesses, find
 
 
@@ -46,3 +47,20 @@ def test_an_array_that_only_holds_constants_becomes_a_table(optimized):
 def test_a_table_is_read_at_compile_time(optimized):
     kernel = optimized("r[g] = t[1] + t[2];", "constant short t[3] = {1, -20, 300};")
     assert find(kernel, "store")[0].args[1].constant == 280
+
+
+@pytest.mark.parametrize(
+    ("outside", "inside", "carried"), [("int t[4];", "", 4), ("", "int t[4];", 0)]
+)
+def test_an_array_is_carried_only_round_the_loops_that_it_outlives(
+    optimized, outside, inside, carried
+):
+    kernel = optimized(f"""{outside}
+        for (int i = 0; i < n; i++) {{
+            {inside}
+            for (int j = 0; j <= l % 4; j++) t[j] = a[i + j];
+            r[g * 8 + i] = t[l % 4] + t[l % 4 / 2];
+        }}""")
+    outer, inner = loops(kernel.body)
+    counts = [sum(c.phi.attr.startswith("t_") for c in loop.carries) for loop in (outer, inner)]
+    assert counts == [carried, 4]

@@ -13,7 +13,7 @@ from typing import Any
 from hlscl.frontend.lower.parts import Parts
 from hlscl.frontend.tree import Label, Variable
 from hlscl.ir.builder import Builder
-from hlscl.ir.kernel import Loop
+from hlscl.ir.kernel import Array, Loop
 from hlscl.ir.values import Value
 
 
@@ -48,6 +48,7 @@ class Flow:
         self.body: list[Value | Loop] = []
         self.state = State(self.start(), {})
         self.pending: dict[Label, list[State]] = {}
+        self.declared: list[Array] = []  # private arrays, each time that one begins its life
 
     def start(self) -> Path:
         """The path at the start of a kernel or of a loop's body."""

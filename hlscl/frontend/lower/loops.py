@@ -38,6 +38,7 @@ def build_loop(
         values[variable] = tuple(b.fresh("phi", part.width, attr=variable.name) for part in before)
         inits.update(zip(values[variable], before, strict=True))
     flow.state, flow.body, flow.pending = State(flow.start(), dict(values)), [], {}
+    declared = len(flow.declared)
     trip()
 
     b.position = position
@@ -51,7 +52,7 @@ def build_loop(
     }
     carries = [Carry(phi, init, nexts[phi]) for phi, init in inits.items()]
     loop = Loop(entered.path.predicate, carries, flow.body, repeating.path.predicate, [], hints)
-    loop.position = position
+    loop.position, loop.scoped = position, frozenset(flow.declared[declared:])
     leaving = {target: flow.merge_all(states) for target, states in flow.pending.items()}
     flow.body, flow.pending = outer_body, outer_pending
     flow.body.append(loop)

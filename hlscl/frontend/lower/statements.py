@@ -85,7 +85,7 @@ class StatementLowering(ExpressionLowering):
         self.in_library = function.origin == "library"
         flow.state = State(caller.path, {})
         for parameter, argument in zip(function.parameters, arguments, strict=True):
-            places.write(flow, self.variable(parameter), argument)
+            places.write(flow, self._new_object(parameter), argument)
         self.statement(function.body())
         flow.state.values = {}
         flow.land(frame.end)
@@ -139,11 +139,17 @@ class StatementLowering(ExpressionLowering):
             if isinstance(statement, tree.Declare):
                 self.flow.state.values.pop(statement.variable, None)
 
+    def _new_object(self, variable: tree.Variable) -> InMemory | InRegisters:
+        place = self.variable(variable)
+        if array := self._frames[-1].arrays.get(variable):
+            self.flow.declared.append(array)
+        return place
+
     def _declare(self, variable: tree.Variable, initial: tree.Expr | None) -> None:
         self.flow.state.values.pop(variable, None)
+        place = self._new_object(variable)
         if initial is None or _is_table(variable):
             return
-        place = self.variable(variable)
         if isinstance(place, InRegisters) or not isinstance(initial, tree.Aggregate):
             places.write(self.flow, place, self.value(initial))
             return
