@@ -23,6 +23,7 @@ _FEATURES = {
     "double": 0.1,
 }
 _GROUPS = [(1,), (4,), (7,), (8,), (16,), (32,), (4, 4), (8, 2), (5, 3), (3, 5, 2)]
+_LANES_AND_UNITS = [(1, 1), (2, 1), (2, 1), (4, 1), (4, 1), (4, 1), (1, 3), (2, 2), (4, 2)]
 _FAR_JUMPS = ("return", "goto done")
 _PRAGMAS = ["", "", "", "#pragma unroll 1\n", "#pragma unroll 1\n", "#pragma unroll 2\n"]
 
@@ -141,9 +142,10 @@ def generate(seed, statements=10):
     for name in COUNTERS:
         head += f"{random.choice(['int', 'int', 'int', 'char', 'short', 'long'])} {name} = 0;\n"
 
+    pes, cus = (1, 1) if alone else random.choice(_LANES_AND_UNITS)
     hardware = {
-        "pes": 1 if alone else random.choice([1, 2, 4, 4]),
-        "cus": 1 if alone else random.choice([1, 1, 2, 3]),
+        "pes": pes,
+        "cus": cus,
         "local_memory": random.choice(["auto"] * 4 + ["lvt", "xor", "multipump", "banked"]),
         "clock": random.choice([25, 50, 100]),
         "ii": random.choice([1, 1, 1, 1, 2, 3]),

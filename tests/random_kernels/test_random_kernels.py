@@ -10,9 +10,9 @@ def test_the_front_end_and_the_passes_match_the_reference(seed):
     assert compare(generate(seed)) is None
 
 
-@pytest.mark.parametrize("seed", range(100, 104))
+@pytest.mark.parametrize("seed", range(1000, 1024))
 def test_the_hardware_matches_the_reference(seed):
-    assert compare(generate(seed, statements=5), "verilator") is None
+    assert compare(generate(seed, statements=4), "icarus") is None
 
 
 def test_a_planted_fault_is_found_and_cut_down(monkeypatch):
