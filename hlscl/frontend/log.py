@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from hlscl.errors import CompileError, Diagnostic, Position
 from hlscl.frontend import limits
+from hlscl.frontend.unsupported import Refusal
 
 
 class Log:
@@ -27,6 +28,9 @@ class Log:
             severity = "error" if self._strict else "warning"
             self._entries[Diagnostic(severity, message, position)] = None
 
+    def add(self, diagnostics: list[Diagnostic]) -> None:
+        self._entries.update(dict.fromkeys(diagnostics))
+
     def note(self, message: str, position: Position | None) -> None:
         if not self._quiet:
             self._entries[Diagnostic("note", message, position)] = None
@@ -37,7 +41,26 @@ class Log:
         try:
             yield
         except CompileError as error:
-            self._entries.update(dict.fromkeys(error.diagnostics))
+            self.add(error.diagnostics)
+
+    @contextmanager
+    def confining(self) -> Iterator[list[Diagnostic]]:
+        """As `recovering`, but afterwards the list has the refusals, and the log does not.
+
+        Whatever else came with a refusal is dropped, since it may only follow from that.
+        """
+        refusals: list[Diagnostic] = []
+        outer, self._entries = self._entries, {}
+        with self.recovering():
+            yield refusals
+        inner, self._entries = self.diagnostics, outer
+        refusals += [entry for entry in inner if isinstance(entry, Refusal)]
+        if not refusals:
+            self.add(inner)
+
+    @property
+    def failed(self) -> bool:
+        return any(entry.severity == "error" for entry in self._entries)
 
     def raise_errors(self) -> None:
         """Raises the errors so far, if there are any, in the order of each file's lines."""

@@ -8,9 +8,10 @@ from pathlib import Path
 from hlscl.errors import CompileError, Diagnostic
 from hlscl.frontend import tree
 from hlscl.frontend.build_options import parse_options
+from hlscl.frontend.check.calls import reached_from
 from hlscl.frontend.check.expressions import Dialect
 from hlscl.frontend.check.library import library_overloads
-from hlscl.frontend.check.program import check_program
+from hlscl.frontend.check.program import Program, check_program
 from hlscl.frontend.limits import deep_recursion
 from hlscl.frontend.log import Log
 from hlscl.frontend.lower.kernel import lower_kernel
@@ -29,16 +30,21 @@ _MEANINGFUL_FLAGS = {
 
 
 class Unit:
-    """`diagnostics` are the warnings and notes of the whole file."""
+    """`diagnostics` are the warnings and notes of the whole file.
+
+    `refused` has the errors of each kernel that is left out for a feature that hlscl lacks.
+    """
 
     def __init__(
         self,
         kernels: list[tree.Function],
+        refused: dict[str, list[Diagnostic]],
         diagnostics: list[Diagnostic],
         tokens: list[Token],
         flags: set[str],
     ) -> None:
         self._kernels = {kernel.name: kernel for kernel in kernels}
+        self.refused = refused
         self.diagnostics = diagnostics
         self._tokens = tokens
         self._flags = flags
@@ -70,9 +76,7 @@ class Unit:
 
     def builtins(self, name: str) -> set[str]:
         """The built-in functions that a kernel calls, itself or in the program's functions."""
-        functions = [self._function(name)]
-        for function in functions:
-            functions += [callee for callee in function.calls if callee not in functions]
+        functions = reached_from(self._function(name))
         return {builtin for function in functions for builtin in function.builtins}
 
     def parameter_types(self, name: str) -> list[Type]:
@@ -80,6 +84,8 @@ class Unit:
         return [parameter.type for parameter in self._function(name).parameters]
 
     def _function(self, name: str) -> tree.Function:
+        if name in self.refused:
+            raise CompileError(self.refused[name])
         if name not in self._kernels:
             known = ", ".join(self._kernels) or "none"
             raise CompileError(f"there is no kernel '{name}'; the program has {known}")
@@ -101,10 +107,26 @@ def translate(source: str | Path, options: str | Sequence[str] = "") -> Unit:
     text, path = (
         (source, Path("<source>")) if isinstance(source, str) else (read_source(source), source)
     )
-    functions = []
+    program = Program([], [], {})
     with deep_recursion(), log.recovering():
         tokens = preprocess(text, path, build, log)
-        functions = check_program(tokens, dialect, log)
+        program = check_program(tokens, dialect, log)
+    kernels, refused = _sort_kernels(program)
+    if log.failed or not kernels:
+        log.add([refusal for found in program.refusals.values() for refusal in found])
+    else:
+        for name, (cause, *_) in refused.items():
+            log.warning(f"the kernel '{name}' is left out: {cause.message}", cause.position)
     log.raise_errors()
-    kernels = [function for function in functions if function.kernel]
-    return Unit(kernels, log.diagnostics, tokens, build.flags)
+    return Unit(kernels, refused, log.diagnostics, tokens, build.flags)
+
+
+def _sort_kernels(program: Program) -> tuple[list[tree.Function], dict[str, list[Diagnostic]]]:
+    """The kernels that need nothing refused, and the refusals of the others."""
+    defined = {function.name: function for function in program.functions if function.kernel}
+    refused = {}
+    for name in program.kernels:
+        needed = [each.name for each in reached_from(defined[name])] if name in defined else [name]
+        if found := [refusal for each in needed for refusal in program.refusals.get(each, ())]:
+            refused[name] = list(dict.fromkeys(found))
+    return [kernel for name, kernel in defined.items() if name not in refused], refused

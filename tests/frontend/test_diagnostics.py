@@ -78,6 +78,9 @@ CASES = [
     ("#`if 1", "has no #endif"),
     ("#if 1 +`/\n#endif", "did not expect '/'"),
     ("#define F(a, b) a\nconstant int x = `F(1);", "takes 2 arguments, not 1"),
+    ("#define F(F) `#", "must be followed by a parameter"),
+    ("struct s { char a[1 << 30]; }; struct s `f() {}", "the limit is 1,048,576"),
+    (kernel('`asm("mov %0, 1" : "=r"(n));'), "inline assembly is not supported"),
     ("`/* open", "never closed"),
 ]
 
@@ -88,6 +91,42 @@ def test_one_error_at_its_place(source, message):
     lines = source[: source.index("`")].split("\n")
     assert message in error.message
     assert (error.position.line, error.position.column) == (len(lines), len(lines[-1]) + 1)
+
+
+# Each has a kernel `bad`, and ` stands at the cause.
+REFUSALS = [
+    "kernel void bad(read_only `image2d_t i, global int *p) { p[0] = read_imagei(i, CLK_R).x; }",
+    "constant `sampler_t s = CLK_FILTER_NEAREST; kernel void bad(global int *p) { p[0] = s; }",
+    "typedef `image2d_t picture; kernel void bad(picture i) {}",
+    "`channel float4 c[2], d; kernel void bad(global float4 *p) { p[0] = d; }",
+    "kernel void bad(global int *p) { p[0] = `read_channel_intel(0); }",
+    "kernel void bad(global half *p) { p[0] = `p[1]; }",
+    "kernel void bad(half `h) {}",
+    "constant float x = `1.0h; kernel void bad(global float *p) { p[0] = x; }",
+    "int f(void) { half `h; return 1; } kernel void bad(global int *p) { p[0] = f(); }",
+    "int f(void); kernel void bad(global int *p) { p[0] = f(); } int f(void) { `sampler_t s; }",
+    "int f(void); kernel void bad(global int *p) { p[0] = f(); } int f(void) { half `h; }",
+    "int f(int n) { return `f(n); } kernel void bad(global int *p) { p[0] = f(1); }",
+    "kernel void bad(global int *p) { top: p[0]++; `goto top; }",
+    "__attribute__((`autorun)) kernel void bad() {}",
+]
+
+
+@pytest.mark.parametrize("source", REFUSALS)
+def test_a_refused_feature_takes_only_the_kernels_that_need_it(source):
+    good = "\nkernel void good(global float4 *p, int channel) { p[0] = (float4)channel; }"
+    unit = translate(source.replace("`", "") + good)
+    assert (unit.names, len(unit.kernel("good").body)) == (["good"], 1)
+    with pytest.raises(CompileError, match="not supported") as caught:
+        unit.kernel("bad")
+    [cause], [warning] = caught.value.diagnostics, unit.diagnostics
+    assert (cause.position.line, cause.position.column) == (1, source.index("`") + 1)
+    assert (warning.position, "'bad' is left out" in warning.message) == (cause.position, True)
+
+
+def test_a_refused_kernel_hides_no_error_of_another():
+    found = errors("kernel void bad(image2d_t i, int x) {}\n" + kernel("p[0] = x;"))
+    assert [error.position.line for error in found] == [1, 2]
 
 
 def test_errors_come_together_through_macros_and_includes(tmp_path):

@@ -8,6 +8,7 @@ from typing import Any
 from hlscl.errors import CompileError
 from hlscl.frontend.log import Log
 from hlscl.frontend.syntax.annotations import Annotation
+from hlscl.frontend.unsupported import refuse
 from hlscl.ir.kernel import KernelAttributes, LoopHints, MemoryHints
 
 # These ask for nothing that hlscl does not do anyway, so they get no note.
@@ -19,7 +20,6 @@ _NEEDLESS = frozenset(
 
 # Ignoring one of these would change what a program means.
 _REFUSED = {
-    "autorun": "kernels that start by themselves are not supported",
     "vector_size": "use OpenCL's vector types",
     "mode": "name the type itself",
     "address_space": "use __global, __local, __constant or __private",
@@ -29,7 +29,7 @@ _REFUSED = {
 
 def report_ignored(annotations: list[Annotation], log: Log) -> None:
     for annotation in annotations:
-        if annotation.name in _REFUSED:
+        if annotation.name in _REFUSED and not annotation.pragma:
             message = f"{annotation} is not supported: {_REFUSED[annotation.name]}"
             log.error(message, annotation.position)
         elif not annotation.honoured and annotation.name not in _NEEDLESS:
@@ -101,6 +101,10 @@ class AttributeReader:
                 case "max_global_work_dim":
                     annotation.honoured = self._numbers(annotation, 1, least=0) == [0]
                     result = replace(result, single_work_item=annotation.honoured)
+                case "autorun":
+                    annotation.honoured = True
+                    message = f"{annotation} is not supported: the host must start every kernel"
+                    raise refuse(message, annotation.position)
                 case "task":
                     annotation.honoured = True
                     result = replace(result, single_work_item=True)

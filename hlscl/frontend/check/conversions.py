@@ -89,7 +89,7 @@ def rvalue(node: tree.Expr) -> tree.Expr:
 
 def refuse_half(type_: Type, position: Position) -> None:
     if element_of(type_) is HALF:
-        raise CompileError(unsupported.HALF, position)
+        raise unsupported.refuse(unsupported.HALF, position)
 
 
 def integer(value: int, position: Position, type_: Type = INT) -> tree.Literal:

@@ -26,7 +26,7 @@ from hlscl.frontend.log import Log
 from hlscl.frontend.syntax import literals
 from hlscl.frontend.syntax.parser import Group, Syntax
 from hlscl.frontend.types import ArrayOf, Qualifiers, Vector
-from hlscl.frontend.unsupported import explain_unknown
+from hlscl.frontend.unsupported import explain_unknown, refuse
 from hlscl.ir.kernel import KernelAttributes
 
 
@@ -100,10 +100,11 @@ class ExpressionChecker(TypeChecker):
         raise CompileError("expected an expression", at)
 
     def _undeclared(self, name: str, what: str, position: Position) -> CompileError:
-        explanation = explain_unknown(name)
         if name in self.syntax.skipped_names:
             return CompileError([])
-        return CompileError(explanation or f"{what}'{name}' is not declared", position)
+        if explanation := explain_unknown(name):
+            return refuse(explanation, position)
+        return CompileError(f"{what}'{name}' is not declared", position)
 
     def _name(self, name: str, position: Position) -> tree.Expr:
         symbol = self.scopes.find(name)

@@ -1,50 +1,74 @@
 """Checks a whole file: its functions, its kernels, and the calls between them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
-from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 from typing import Any
 
 from pycparser import c_ast
 
-from hlscl.errors import CompileError
+from hlscl.errors import CompileError, Diagnostic
 from hlscl.frontend import limits, tree
 from hlscl.frontend.check.attributes import report_ignored
+from hlscl.frontend.check.calls import refuse_calls
 from hlscl.frontend.check.conversions import refuse_half
-from hlscl.frontend.check.expressions import Dialect
+from hlscl.frontend.check.expressions import Dialect, check_size
 from hlscl.frontend.check.scopes import Broken
 from hlscl.frontend.check.statements import StatementChecker
 from hlscl.frontend.log import Log
-from hlscl.frontend.syntax.parser import Syntax, annotations_of, parse
+from hlscl.frontend.syntax.parser import Refused, Syntax, annotations_of, parse
 from hlscl.frontend.syntax.tokens import Token
 from hlscl.frontend.types import NAMED_TYPES, VOID, ArrayOf, Pointer, Qualifiers, Type
 
 
-def check_program(tokens: list[Token], dialect: Dialect, log: Log) -> list[tree.Function]:
-    """The functions that a preprocessed file defines, in order."""
+@dataclass
+class Program:
+    functions: list[tree.Function]  # in the order of their definitions
+    kernels: list[str]  # the refused ones too
+    refusals: dict[str, list[Diagnostic]]  # by the name of what holds them
+
+
+def check_program(tokens: list[Token], dialect: Dialect, log: Log) -> Program:
     syntax = parse(tokens, NAMED_TYPES, log)
     checker = _ProgramChecker(syntax, log, dialect)
     for node in syntax.declarations:
-        with log.recovering():
-            if isinstance(node, c_ast.FuncDef):
-                checker.define_function(node)
-            else:
-                checker.declaration(node)
-    _check_calls(checker.defined, syntax.skipped_names, log)
+        checker.external(node)
+    program = checker.program
+    refuse_calls(program.functions, syntax.skipped_names, program.refusals)
     report_ignored(syntax.annotations, log)
-    return checker.defined
+    return program
 
 
 class _ProgramChecker(StatementChecker):
     def __init__(self, syntax: Syntax, log: Log, dialect: Dialect) -> None:
         super().__init__(syntax, log, dialect)
-        self.defined: list[tree.Function] = []
+        self.program = Program([], [], {})
+
+    def external(self, node: Any) -> None:
+        """Checks what stands at file scope. If it is refused, so is every use of its names."""
+        symbols, known = self.scopes.file, len(self.scopes.file)
+        if isinstance(node, Refused):
+            names, kernel, refusals = node.names, node.kernel, node.cause
+        else:
+            is_definition = isinstance(node, c_ast.FuncDef)
+            names = [node.decl.name] if is_definition else []
+            kernel = names[0] if is_definition and "kernel" in node.decl.funcspec else None
+            with self.log.confining() as refusals:
+                (self.define_function if is_definition else self.declaration)(node)
+        if kernel and kernel not in self.program.kernels:
+            self.program.kernels.append(kernel)
+        if refusals:
+            added = list(islice(symbols, known, None))
+            symbols |= {name: Broken(refusals) for name in names if name not in symbols}
+            symbols |= dict.fromkeys(added, Broken(refusals))
+            self.program.refusals |= dict.fromkeys([*names, *added] or [""], refusals)
 
     def declare_function(self, node: Any) -> tree.Function:
         name, at = node.name, node.coord
         result = self.resolve(node.type.type, at)[0]
         if isinstance(result, ArrayOf):
             raise CompileError("a function cannot return an array", at)
+        check_size(f"the result of '{name}'", result, at)
         refuse_half(result, at)
         parameters = self._parameters(node.type.args.params if node.type.args else [])
         annotations = annotations_of(node)
@@ -56,7 +80,7 @@ class _ProgramChecker(StatementChecker):
         known = self.scopes.file.setdefault(name, [])
         if not isinstance(known, list):
             problem = f"'{name}' is already declared, and not as a function"
-            raise CompileError([] if isinstance(known, Broken) else problem, at)
+            raise CompileError(known.refusals if isinstance(known, Broken) else problem, at)
         function = next((old for old in known if _signature(old) == _signature(new)), new)
         if function.result != result or (function is new and known and not overloadable):
             raise CompileError(f"'{name}' was declared before with other types", at)
@@ -111,6 +135,7 @@ class _ProgramChecker(StatementChecker):
             raise CompileError(f"'{function.name}' is already defined", declaration.coord)
         if function.kernel:
             _check_kernel(function, self.log)
+            self.program.kernels.append(function.name)
 
         @cache
         def body() -> tree.Block:
@@ -120,7 +145,7 @@ class _ProgramChecker(StatementChecker):
             return block
 
         function.body = body
-        self.defined.append(function)
+        self.program.functions.append(function)
         if function.origin == "user":
             body()
 
@@ -146,16 +171,3 @@ def _check_kernel(kernel: tree.Function, log: Log) -> None:
             log.error(f"'{name}' must point to __global, __local or __constant memory", at)
         elif not 0 < type_.size <= limits.VALUE_BYTES:
             log.error(f"'{name}' must take from 1 to {limits.VALUE_BYTES:,} bytes", at)
-
-
-def _check_calls(functions: list[tree.Function], skipped_names: set[str], log: Log) -> None:
-    for function in functions:
-        for callee, position in function.calls.items():
-            if callee.body is None and callee.name not in skipped_names:
-                log.error(f"'{callee.name}' is declared but never defined", position)
-    try:
-        TopologicalSorter({function: function.calls for function in functions}).prepare()
-    except CycleError as error:
-        cycle = error.args[1][::-1]
-        chain = " calls ".join(f"'{function.name}'" for function in cycle)
-        log.error(f"recursion is not supported: {chain}", cycle[0].calls[cycle[1]])

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from hlscl.errors import CompileError, Position
+from hlscl.errors import CompileError, Diagnostic, Position
 from hlscl.frontend import tree
 from hlscl.frontend.types import BOOL, NAMED_TYPES, Qualifiers, Type
 
@@ -21,8 +21,11 @@ class Enumerator:
     value: int
 
 
+@dataclass(eq=False)
 class Broken:
-    """A name whose declaration had an error. Its uses fail without another message."""
+    """A name whose declaration had an error. Its uses fail with no message but its refusals."""
+
+    refusals: list[Diagnostic] = field(default_factory=list)
 
 
 # A function's name stands for all its overloads.
@@ -57,9 +60,9 @@ class Scopes:
     def find(self, name: str) -> Symbol | None:
         for scope in reversed(self._stack):
             if name in scope:
-                if isinstance(scope[name], Broken):
-                    raise CompileError([])
-                return scope[name]
+                if isinstance(symbol := scope[name], Broken):
+                    raise CompileError(symbol.refusals)
+                return symbol
         return None
 
     def declare(self, name: str, symbol: Symbol, position: Position) -> None:

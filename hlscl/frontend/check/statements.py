@@ -13,6 +13,7 @@ from hlscl.frontend.check.expressions import ExpressionChecker
 from hlscl.frontend.check.scopes import Broken
 from hlscl.frontend.check.variables import declare_variable
 from hlscl.frontend.types import BOOL, VOID, is_integer
+from hlscl.frontend.unsupported import refuse
 from hlscl.ir.kernel import LoopHints
 
 
@@ -193,7 +194,7 @@ class StatementChecker(ExpressionChecker):
         switch = self._body.around[-1] if self._body.around else None
         if not isinstance(switch, tree.Switch):
             if len(self._body.loops) < len(self._body.around):
-                raise CompileError("a switch that jumps into a loop is not supported", node.coord)
+                raise refuse("a switch that jumps into a loop is not supported", node.coord)
             raise CompileError("this label is not in a switch", node.coord)
         label = tree.Label()
         self._body.labels += 1
@@ -221,13 +222,13 @@ class StatementChecker(ExpressionChecker):
         loops = self._body.loops
         for position, around in target.jumps:
             if around[: len(loops)] != loops:
-                self.log.error("a goto into a loop is not supported", position)
+                raise refuse("a goto into a loop is not supported", position)
         return target.label
 
     def _goto(self, node: Any) -> tree.Jump:
         target = self._target(node.name)
         if target.placed:
-            raise CompileError("a backward goto is not supported; write a loop", node.coord)
+            raise refuse("a backward goto is not supported; write a loop", node.coord)
         target.jumps.append((node.coord, self._body.loops))
         return tree.Jump(target.label)
 

@@ -42,7 +42,7 @@ def float_literal(text: str, position: Position, *, single: bool) -> tuple[int, 
         raise CompileError(f"'{text}' is not a valid number", position)
     digits, suffix = match[1].lower(), match[2].lower()
     if suffix == "h":
-        raise CompileError(unsupported.HALF, position)
+        raise unsupported.refuse(unsupported.HALF, position)
     try:
         value = float.fromhex(digits) if "x" in digits else float(digits)
     except OverflowError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from hlscl.errors import CompileError, Position
 from hlscl.frontend import limits
@@ -43,8 +44,8 @@ def parse_macro(name: Token, rest: list[Token]) -> Macro:
             or len(set(parameters)) < len(parameters)
         ):
             raise CompileError("a macro's parameters must be distinct names", name.position)
-        for token, following in zip(rest, [*rest[1:], name], strict=False):
-            if token.text == "#" and following.text not in parameters:
+        for token, following in zip_longest(rest, rest[1:]):
+            if token.text == "#" and not (following and following.text in parameters):
                 raise CompileError("'#' must be followed by a parameter", token.position)
     if rest and "##" in (rest[0].text, rest[-1].text):
         raise CompileError("'##' cannot stand at either end of a macro", name.position)

@@ -1,5 +1,6 @@
 """pycparser's C parser, taught OpenCL's keywords and annotations, and to go on after an error."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,12 +9,12 @@ from typing import Any, NoReturn
 from pycparser import c_ast
 from pycparser.c_parser import CParser
 
-from hlscl.errors import CompileError, Position
+from hlscl.errors import CompileError, Diagnostic, Position
 from hlscl.frontend.log import Log
 from hlscl.frontend.syntax.annotations import Annotation, lift_annotations, packings
 from hlscl.frontend.syntax.terminals import SPELLINGS, Terminal, Terminals
 from hlscl.frontend.syntax.tokens import Token
-from hlscl.frontend.unsupported import explain_unknown
+from hlscl.frontend.unsupported import ASSEMBLY, explain_unknown, refuse
 
 # The subclass overrides private methods, and gives them its own tokens and positions.
 _Base: Any = CParser
@@ -35,6 +36,15 @@ class Syntax:
     packing: dict[Any, int | None] = field(default_factory=dict)
     # Names in text that a syntax error made the parser skip, and that it may have declared.
     skipped_names: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Refused:
+    """Stands for a declaration or a function that uses a refused feature."""
+
+    names: list[str]  # all that it may declare
+    kernel: str | None  # the one that it defines
+    cause: list[Diagnostic]
 
 
 @dataclass
@@ -65,20 +75,52 @@ def _innermost(node: Any) -> Any:
 class _Parser(_Base):
     def __init__(self, tokens: list[Token], type_names: Iterable[str], log: Log) -> None:
         super().__init__()
-        kept, self._unclaimed = lift_annotations(tokens)
+        kept, self._annotations = lift_annotations(tokens)
+        self._unclaimed = {index: list(found) for index, found in self._annotations.items()}
         self._packings = packings(self._unclaimed)
         self._tokens = Terminals(kept)
         self._scope_stack = [dict.fromkeys(type_names, True), {}]
         self._log = log
         self._type_names: dict[tuple[Terminals, int], tuple[Any, int]] = {}
+        self._skipped: set[str] = set()  # as `skipped_names`, in the present declaration
+        self._refused: dict[str, list[Diagnostic]] = {}
         self._syntax = Syntax(annotations=[a for found in self._unclaimed.values() for a in found])
 
     def run(self) -> Syntax:
         while self._peek() is not None:
-            self._syntax.declarations += self._recovering(self._parse_external_declaration)
+            start = self._mark()
+            with self._log.confining() as refusals:
+                nodes = self._recovering(self._parse_external_declaration)
+            if refusals:
+                nodes = [self._stand_in(start, refusals)]
+            else:
+                self._syntax.skipped_names |= self._skipped
+            self._skipped.clear()
+            self._syntax.declarations += nodes
         return self._syntax
 
     # Errors
+
+    def _stand_in(self, start: int, cause: list[Diagnostic]) -> Refused:
+        """For the text from `start` to here, which is known only by what is outside brackets."""
+        outer, depth = [], 0
+        for terminal in self._tokens.items[start : self._mark()]:
+            depth -= terminal.type in ("RPAREN", "RBRACE", "RBRACKET")
+            outer += [terminal] if depth == 0 else []
+            depth += terminal.type in ("LPAREN", "LBRACE", "LBRACKET")
+        names = [
+            terminal.value
+            for terminal in outer
+            if terminal.type in ("ID", "TYPEID")
+            and not (terminal.value in self._scope_stack[0] or explain_unknown(terminal.value))
+        ]
+        for index in range(start, self._mark()):
+            for annotation in self._annotations.get(index, ()):
+                annotation.honoured = True  # a note on it would only be noise
+        self._refused |= dict.fromkeys(names, cause)
+        words = [terminal.value for terminal in outer]
+        is_kernel = names and "kernel" in words and words[-1] == "}"
+        return Refused(names, names[-1] if is_kernel else None, cause)
 
     def _recovering(self, rule: Callable[[], Any]) -> Any:
         """Applies a rule. After an error, skips the statement or declaration that holds it."""
@@ -92,7 +134,7 @@ class _Parser(_Base):
         braces = parentheses = 0
         while (terminal := self._tokens.next()) is not None:
             if terminal.type in ("ID", "TYPEID"):
-                self._syntax.skipped_names.add(terminal.value)
+                self._skipped.add(terminal.value)
             braces += (terminal.type == "LBRACE") - (terminal.type == "RBRACE")
             parentheses += (terminal.type == "LPAREN") - (terminal.type == "RPAREN")
             if braces < 0 and self._mark() > start + 1:
@@ -108,15 +150,20 @@ class _Parser(_Base):
         first, second = self._peek(), self._peek(2)
         if first is None or second is None or first.type != "ID":
             return
+        if re.fullmatch(ASSEMBLY, first.value) and self._peek_type(3) == "STRING_LITERAL":
+            self._unknown_type(first)
         if second.type in ("ID", "TYPEID") or self._starts_declaration(second):
             if second.position.line == first.position.line or len(self._scope_stack) == 2:
                 self._unknown_type(first)
 
     def _unknown_type(self, name: Terminal) -> NoReturn:
-        if name.value in self._syntax.skipped_names and not explain_unknown(name.value):
+        if explanation := explain_unknown(name.value):
+            raise refuse(explanation, name.position)
+        if name.value in self._refused:
+            raise CompileError(self._refused[name.value])
+        if name.value in self._skipped or name.value in self._syntax.skipped_names:
             raise CompileError([])
-        message = explain_unknown(name.value) or f"unknown type name '{name.value}'"
-        raise CompileError(message, name.position)
+        raise CompileError(f"unknown type name '{name.value}'", name.position)
 
     def _parse_error(self, msg: str, coord: Any) -> NoReturn:
         if not isinstance(coord, Position) or msg.startswith("before"):
