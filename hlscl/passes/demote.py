@@ -1,8 +1,5 @@
 """Computes in `float` what the source asks for in `double`, where the result is the same."""
 
-from dataclasses import replace
-
-from hlscl.errors import Diagnostic
 from hlscl.ir.floats import FORMATS
 from hlscl.ir.intervals import signed, unsigned
 from hlscl.ir.kernel import Kernel, values
@@ -12,40 +9,13 @@ from hlscl.ir.values import Value
 
 _SINGLE, _DOUBLE = FORMATS[32], FORMATS[64]
 # A double has over twice the digits of a float, so rounding these through one changes nothing.
-_UNITS = {
-    "fadd": "adder",
-    "fsub": "adder",
-    "fmul": "multiplier",
-    "fdiv": "divider",
-    "fsqrt": "square root",
-}
+_ROUNDED_ONCE = ("fadd", "fsub", "fmul", "fdiv", "fsqrt")
 
 
 def demote_doubles(kernel: Kernel) -> Kernel:
     if not any(_reads_double(value) for value in values(kernel.body)):
         return kernel
     return _Demoter(kernel).run()
-
-
-def warn_of_doubles(kernel: Kernel) -> Kernel:
-    """Points at each line where a literal alone makes the arithmetic double."""
-    graph = list(values(kernel.body))
-    if any(parameter.scalar == "float64" for parameter in kernel.parameters):
-        return kernel
-    warnings: dict[tuple[str, int], Diagnostic] = {}
-    for value in graph:
-        literal = any(arg.opcode == "const" for arg in value.args)
-        if value.opcode in _UNITS and value.width == 64 and literal and value.position:
-            message = (
-                f"this needs a double-precision {_UNITS[value.opcode]}, which is far larger than "
-                "one for floats; if a constant is the only double here, write 0.5f for 0.5, or "
-                "build with -cl-single-precision-constant"
-            )
-            line = value.position.file, value.position.line
-            warnings.setdefault(line, Diagnostic("warning", message, value.position))
-    if not warnings:
-        return kernel
-    return replace(kernel, diagnostics=[*kernel.diagnostics, *warnings.values()])
 
 
 def _reads_double(value: Value) -> bool:
@@ -126,7 +96,7 @@ class _Demoter(Rewriter):
             return b.op("fconvert", 32, double, attr=mode)
         if double.opcode in ("sitof", "uitof") and args[0].width <= 53:
             return b.op(double.opcode, 32, *args, attr=mode)
-        if double.opcode in _UNITS and mode == "rte" and (singles := self._all_exact(args)):
+        if double.opcode in _ROUNDED_ONCE and mode == "rte" and (singles := self._all_exact(args)):
             return b.op(double.opcode, 32, *singles)
         if double.opcode == "select" and depth:
             if_one, if_zero = (self._rounded(arm, mode, depth - 1) for arm in args[1:])

@@ -7,8 +7,9 @@ from hlscl.errors import CompileError
 from hlscl.ir.kernel import Kernel, Loop
 from hlscl.options import HardwareOptions
 from hlscl.passes.balance import balance_chains
-from hlscl.passes.demote import demote_doubles, warn_of_doubles
+from hlscl.passes.demote import demote_doubles
 from hlscl.passes.division import reduce_division
+from hlscl.passes.double_warning import warn_of_doubles
 from hlscl.passes.forward import forward_loads
 from hlscl.passes.hoist import hoist_words
 from hlscl.passes.indices import simplify_indices
