@@ -155,11 +155,12 @@ class _Chooser:
             if array.size <= _ARRAY_BYTES and (choices := self._deciding(used))
         }
         found: dict[Loop, _Choice] = {}
-        for choices in needs.values():
+        for array, choices in needs.items():
             nested = {inner for loop in choices for inner in loops(loop.body)}
             outermost = choices.keys() - nested
             cost = sum(_unrolled(loop, choices, partial(_cost, freed=needs)) for loop in outermost)
-            if nested <= choices.keys() and cost <= _ARRAY_COST:
+            saved = len(addresses[array]) * _ACCESS_COSTS["private"]
+            if nested <= choices.keys() and cost <= max(_ARRAY_COST, saved):
                 found |= choices
         return found
 

@@ -87,3 +87,14 @@ def test_a_loop_that_runs_once_is_no_loop(optimized):
 def test_a_huge_unroll_is_refused(optimized, body):
     with pytest.raises(CompileError, match="unroll"):
         optimized(body)
+
+
+def test_many_short_loops_are_unrolled_where_that_saves_more_accesses(optimized):
+    kernel = optimized("""
+        int t[9];
+        #pragma unroll
+        for (int k = 0; k < 40; k++) {
+            for (int i = 0; i < 9; i++) t[i] = (n + k) * (l + i);
+            r[g * 40 + k] = t[0] ^ t[1] ^ t[2] ^ t[3] ^ t[4] ^ t[5] ^ t[6] ^ t[7] ^ t[8];
+        }""")
+    assert set(accesses(kernel)) == {"store r"}
