@@ -70,6 +70,8 @@ class Program:
         return len(self.names)
 
     def __getitem__(self, name: str) -> "Kernel":
+        if name in self.unit.refused:
+            raise CompileError(self.unit.refused[name])
         if name not in self.names:
             others = f"its kernels are {', '.join(self.names)}" if self.names else "it has none"
             raise CompileError(f"the program has no kernel named {name!r}: {others}")

@@ -76,6 +76,13 @@ def test_kernels_by_name():
         program["third"]
 
 
+def test_a_kernel_that_is_left_out_gives_its_cause():
+    program = hlscl.compile(f"{TWO}kernel void third(read_only image2d_t picture) {{}}", "-w")
+    assert program.names == ("first", "second")
+    with pytest.raises(hlscl.CompileError, match=r"<source>:4:\d+: error: .*image"):
+        program["third"]
+
+
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [

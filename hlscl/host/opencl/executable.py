@@ -51,6 +51,7 @@ class Executable:
             self.interfaces = {
                 name: self._program[name].target(settings.board)[0] for name in self._names()
             }
+        self.refused = self._program.unit.refused
         self.log = "".join(f"{warning.message}\n" for warning in caught)
 
     def binary(self) -> bytes:

@@ -28,6 +28,9 @@ class Kernel(Object):
 
     def __init__(self, program: Program, name: str) -> None:
         self.executable = program.executable
+        if name in self.executable.refused:
+            causes = "\n".join(map(str, self.executable.refused[name]))
+            raise Refusal(Status.INVALID_KERNEL_NAME, f"kernel {name} was left out:\n{causes}")
         require(name in self.executable.interfaces, Status.INVALID_KERNEL_NAME)
         super().__init__(program.session, program)
         self.program = program

@@ -144,3 +144,11 @@ def test_the_device_says_that_it_cannot_link(queue):
         program.compile()
     with pytest.raises(cl.Error, match="LINKER_NOT_AVAILABLE"):
         cl.link_program(queue.context, [program])
+
+
+def test_a_kernel_that_is_left_out_cannot_be_made(queue):
+    source = "kernel void plain(void) {} kernel void sampled(read_only image2d_t picture) {}"
+    program = cl.Program(queue.context, source).build("-w")
+    assert program.kernel_names == "plain"
+    with pytest.raises(cl.Error, match="INVALID_KERNEL_NAME"):
+        cl.Kernel(program, "sampled")
