@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from hlscl.errors import CompileError
 from hlscl.plan.ports import Port
@@ -238,6 +239,7 @@ class Multiport:
         return round(total)
 
 
+@cache
 def area(multiport: Multiport) -> int:
     """In LUTs, with its RAM blocks at what they are worth."""
     return multiport.blocks * LUTS_PER_BLOCK + multiport.luts
@@ -312,6 +314,13 @@ class Partials:
 
 
 WHOLE_WORDS = Partials()
+
+
+def banked_luts(ports: Sequence[Port], *, ram: Ram, banks: int, partials: Partials) -> float:
+    """Fitted to the memories of docs/area.md: RAMs, what updates them, queues and the crossbar."""
+    updating = 4 * ram.width * any(port.atomic for port in ports)
+    lanes = sum(len(port.elements) for port in ports)
+    return banks * partials.rams * (ram.luts + updating) + lanes * ram.width * (2 + banks)
 
 
 def banked_latency(port: Port, partials: Partials = WHOLE_WORDS) -> int:

@@ -48,14 +48,15 @@ class Strides:
         self._exits = {out.result: (loop, out.value) for loop in found for out in loop.exits}
         # Each phi starts out spread as its first value is, and gives way until the loops agree.
         self._assumed: dict[Value, Spread] = {}
-        changed = True
+        carries, changed = list(self._carries.items()), True
         while changed:
             self._spreads: dict[Value, Spread] = {}
             changed = False
-            for phi, carry in self._carries.items():
+            carries.reverse()  # in one order or the other, a change runs down a shift register
+            for phi, carry in carries:
                 spread = self[phi].meet(self[carry.next])
                 if spread != self[phi]:
-                    self._assumed[phi] = spread
+                    self._assumed[phi] = self._spreads[phi] = spread
                     changed = True
 
     def __getitem__(self, value: Value) -> Spread:
