@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from hlscl.errors import Position
-from hlscl.plan.multiport import Ram
+from hlscl.plan.multiport import Ram, bank_ram, banked_luts
 from hlscl.plan.ports import Port
 from hlscl.plan.stages import Barrier, Block, Plan, Step, blocks, flatten
 
@@ -44,7 +44,10 @@ def by_position(plan: Plan) -> dict[Position | None, Area]:
     for memory in plan.memories:
         luts = sum(each.luts for each in memory.multiports)
         if memory.arbitrated:
-            luts = memory.banking.banks * 8 * memory.word * (plan.flow.lanes + 2)
+            ports = [r.port for b in blocks(plan.stages) for r in b.requests if r.memory is memory]
+            banks = memory.banking.banks
+            ram = bank_ram(ports, word_bytes=memory.word, depth=memory.banked_depth, banks=banks)
+            luts = round(banked_luts(ports, ram=ram, banks=banks, partials=memory.partials))
         unit[memory.array.position] += Area(luts, memory.blocks)
 
     whole = defaultdict(
