@@ -71,3 +71,22 @@ def test_replicated_partials_give_each_work_item_a_place_of_its_own():
     kernel.run((300,), (30,), keys, found, memory_stalls=1)
     assert kernel.plan.memories[0].partials.replicated
     assert (found.reshape(10, 30) == np.sort(keys.reshape(10, 30))).all()
+
+
+def test_one_of_the_stores_that_race_for_a_byte_wins():
+    source = """
+    __kernel void k(__global uint *out) {
+        __local uint word[1];
+        int me = get_local_id(0);
+        word[0] = 0x11223344;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        ((__local uchar *)word)[1 + (me & 1)] = 1 << me;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[me] = atomic_or(word, 0);
+    }"""
+    out = np.zeros(8, np.uint32)
+    hlscl.compile(source, pes=4)["k"].run((8,), (8,), out)
+    low, even, odd, high = out[:1].view(np.uint8)
+    assert (low, high) == (0x44, 0x11)
+    assert even in (1, 4, 16, 64)
+    assert odd in (2, 8, 32, 128)
