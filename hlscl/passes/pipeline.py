@@ -19,6 +19,7 @@ from hlscl.passes.products import share_products
 from hlscl.passes.promote import promote_fixed, promote_small
 from hlscl.passes.ranges import bound_phis
 from hlscl.passes.recurrences import hand_over_stores
+from hlscl.passes.shift_registers import rotate_shift_registers
 from hlscl.passes.stores import merge_stores
 from hlscl.passes.tables import fold_tables, make_tables
 from hlscl.passes.tidy import tidy_loops
@@ -31,6 +32,7 @@ Pass = Callable[[Kernel], Kernel]
 # Each of these makes work for the others, and returns the kernel itself when it has none.
 _CLEANING: tuple[Pass, ...] = (
     tidy_loops,
+    rotate_shift_registers,
     unroll,
     promote_fixed,
     fold_tables,
