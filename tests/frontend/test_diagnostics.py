@@ -81,6 +81,8 @@ CASES = [
     ("#define F(F) `#", "must be followed by a parameter"),
     ("struct s { char a[1 << 30]; }; struct s `f() {}", "the limit is 1,048,576"),
     (kernel('`asm("mov %0, 1" : "=r"(n));'), "inline assembly is not supported"),
+    ("int f(a, `b) int a; { return a; }", "the parameter 'b' has no type"),
+    ("int f(`real, int);", "unknown type name 'real'"),
     ("`/* open", "never closed"),
 ]
 

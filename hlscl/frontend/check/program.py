@@ -99,6 +99,8 @@ class _ProgramChecker(StatementChecker):
         for node in nodes:
             if isinstance(node, c_ast.EllipsisParam):
                 raise CompileError("only printf may take '...'", node.coord)
+            if isinstance(node, c_ast.ID):
+                raise CompileError(f"unknown type name '{node.name}'", node.coord)
             type_, qualifiers = self.declared_type(node)
             if type_ == VOID and len(nodes) == 1 and node.name is None:
                 break

@@ -196,14 +196,36 @@ class _Parser(_Base):
         return self._recovering(super()._parse_block_item)
 
     def _parse_function_definition(self, spec: Any, decl: Any) -> Any:
+        if isinstance(decl, c_ast.FuncDecl) and decl.args:
+            self._declare_old_style(decl.args.params)
         if self._peek_type() != "LBRACE":
             self._expected("'{'" if isinstance(decl, c_ast.FuncDecl) else "';'")
         return super()._parse_function_definition(spec, decl)
 
-    def _parse_identifier_list(self) -> NoReturn:
+    def _declare_old_style(self, parameters: list[Any]) -> None:
+        """Reads `f(a, b) int a; float b;` as `f(int a, float b)`."""
+        if not isinstance(parameters[0], c_ast.ID):
+            return
+        self._push_scope()
+        declared = {getattr(each, "name", None): each for each in self._parse_declaration_list()}
+        self._pop_scope()
+        for name in parameters:
+            if name.name not in declared:
+                self._log.error(f"the parameter '{name.name}' has no type", name.coord)
+                self._skipped.add(name.name)
+        parameters[:] = [declared[name.name] for name in parameters if name.name in declared]
+
+    def _parse_identifier_list(self) -> Any:
         if self._peek_type() != "ID":
             self._expected("a parameter")
-        self._unknown_type(self._peek())
+        first, start = self._peek(), self._mark()
+        with suppress(CompileError):
+            names = super()._parse_identifier_list()
+            after = self._peek(2)
+            if self._peek_type() == "RPAREN" and after and self._starts_declaration(after):
+                return names
+        self._reset(start)
+        self._unknown_type(first)
 
     # Annotations
 

@@ -96,3 +96,9 @@ CASE(names) {
     for (int n = 0; n < 2; n++) { int n = 5; out[1] += n; }
     out[2] = n; out[3] = kind((char)a) + 10 * kind(1.0f);
 }
+
+int old_style(n, list, scale) global const int list[]; short scale; int n; {
+    return list[n] % 999 * scale;
+}
+
+CASE(old_style_definitions) { out[0] = old_style(a, in, d); }
