@@ -11,7 +11,6 @@ FILE_BYTES = 8 << 20
 INCLUDE_DEPTH = 200
 TOKENS = 2_000_000  # read from files and made by macros
 NESTING = 256  # of brackets, and of macro calls in arguments
-ARRAY_BYTES = 1 << 20  # of one variable
 TYPE_BYTES = 1 << 31
 VALUE_BYTES = 1 << 14  # of a struct that is copied whole
 INLINED_NODES = 500_000  # expressions and statements in one kernel, with its calls inlined

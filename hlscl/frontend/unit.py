@@ -111,7 +111,7 @@ def translate(source: str | Path, options: str | Sequence[str] = "") -> Unit:
     with deep_recursion(), log.recovering():
         tokens = preprocess(text, path, build, log)
         program = check_program(tokens, dialect, log)
-    kernels, refused = _sort_kernels(program)
+    kernels, refused = program.sort_kernels()
     if log.failed or not kernels:
         log.add([refusal for found in program.refusals.values() for refusal in found])
     else:
@@ -119,14 +119,3 @@ def translate(source: str | Path, options: str | Sequence[str] = "") -> Unit:
             log.warning(f"the kernel '{name}' is left out: {cause.message}", cause.position)
     log.raise_errors()
     return Unit(kernels, refused, log.diagnostics, tokens, build.flags)
-
-
-def _sort_kernels(program: Program) -> tuple[list[tree.Function], dict[str, list[Diagnostic]]]:
-    """The kernels that need nothing refused, and the refusals of the others."""
-    defined = {function.name: function for function in program.functions if function.kernel}
-    refused = {}
-    for name in program.kernels:
-        needed = [each.name for each in reached_from(defined[name])] if name in defined else [name]
-        if found := [refusal for each in needed for refusal in program.refusals.get(each, ())]:
-            refused[name] = list(dict.fromkeys(found))
-    return [kernel for name, kernel in defined.items() if name not in refused], refused

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from hlscl.errors import Diagnostic, Position
 from hlscl.ir.values import Value, postorder
 
+MAX_ARRAY_BYTES = 1 << 20
+
 
 @dataclass(frozen=True)
 class MemoryHints:

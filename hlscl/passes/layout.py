@@ -7,12 +7,11 @@ low bits of an address are the offset, while pointers still differ from each oth
 from dataclasses import replace
 
 from hlscl.errors import CompileError
-from hlscl.ir.kernel import Array, Kernel, MemoryHints, Parameter, values
+from hlscl.ir.kernel import MAX_ARRAY_BYTES, Array, Kernel, MemoryHints, Parameter, values
 from hlscl.ir.rewrite import Rewriter
 from hlscl.ir.values import Value
 from hlscl.passes.analysis.pointers import Target, find_targets, origin
 
-MAX_ARRAY_BYTES = 1 << 20
 MAX_SPACE_BYTES = 1 << 24  # all the arrays of one address space
 
 

@@ -63,6 +63,8 @@ def _shift(loop: Loop, linears: Linears) -> _Shift | None:
     # Going the other way, the loop would read what it has just written.
     if abs(step) != element or step * distance <= 0 or distance % element:
         return None
+    if abs(distance) > _MOST_UNMOVED * element:  # this spares counting the trips
+        return None
     trips = _trips(loop, array.size // element)
     first = (target.constant + factor * carry.init.constant) % array.span
     if not trips or first % element or array.size % element:

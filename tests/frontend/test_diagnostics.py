@@ -126,6 +126,11 @@ def test_a_refused_feature_takes_only_the_kernels_that_need_it(source):
     assert (warning.position, "'bad' is left out" in warning.message) == (cause.position, True)
 
 
+def test_a_file_with_no_kernel_left_is_refused():
+    found = errors("kernel void a(image2d_t i) {}\nkernel void b(half h) {}")
+    assert [error.position.line for error in found] == [1, 2]
+
+
 def test_a_refused_kernel_hides_no_error_of_another():
     found = errors("kernel void bad(image2d_t i, int x) {}\n" + kernel("p[0] = x;"))
     assert [error.position.line for error in found] == [1, 2]

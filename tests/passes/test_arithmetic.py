@@ -5,7 +5,7 @@ import pytest
 
 from hlscl.ir.interpreter import interpret
 from hlscl.ir.text import parse
-from hlscl.passes.analysis.linear import linear
+from hlscl.passes.analysis.linear import Linears
 from hlscl.passes.division import reduce_division
 from tests.passes.inspection import find, phi
 
@@ -48,7 +48,7 @@ def test_a_quotient_and_its_remainder_share_a_divider(optimized):
 )
 def test_a_quotient_and_its_remainder_are_joined_again(optimized, index):
     [store] = find(optimized(f"r[{index}] = 1;"), "store")
-    terms = {value.opcode: coefficient for value, coefficient in linear(store.args[0]).terms}
+    terms = {value.opcode: coefficient for value, coefficient in Linears()(store.args[0]).terms}
     assert terms["local_id"] == 4 and terms.keys() <= {"local_id", "group_base", "arg"}
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from hlscl.ir.builder import Builder
-from hlscl.passes.analysis.linear import Linears, linear
+from hlscl.passes.analysis.linear import Linears
 from tests.ir.graphs import Graph
 
 
@@ -22,7 +22,7 @@ def test_a_linear_form_equals_its_value(seed):
 def test_an_extension_is_seen_through_only_if_nothing_wraps(most, seen):
     b = Builder()
     x = b.source("arg", 8, 0, (0, most))
-    form = linear(b.shift("shl", b.resize(b.binary("add", x, 3), 32), 2))
+    form = Linears()(b.shift("shl", b.resize(b.binary("add", x, 3), 32), 2))
     assert ((form.terms, form.constant) == (((x, 4),), 12)) == seen
 
 
@@ -30,4 +30,4 @@ def test_long_arithmetic_is_seen_through_its_truncation():
     b = Builder()
     x, y = b.source("arg", 32, 0), b.source("arg", 32, 1)
     wide = b.binary("mul", b.resize(b.binary("sub", x, y), 64, signed=True), 12)
-    assert linear(b.extract(wide, 0, 32)).terms == ((x, 12), (y, -12))
+    assert Linears()(b.extract(wide, 0, 32)).terms == ((x, 12), (y, -12))

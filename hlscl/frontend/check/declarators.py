@@ -174,7 +174,10 @@ class TypeChecker(ABC):
             type_ = _holding([value], (types.INT, types.UINT, types.LONG, types.ULONG))
             self.scopes.declare(item.name, Enumerator(type_, value), item.coord)
         # As in Clang, an enum is unsigned unless one of its values is negative.
-        result = _holding(values[1:], (types.UINT, types.INT, types.ULONG, types.LONG))
+        choices: tuple[Scalar, ...] = (types.UINT, types.INT, types.ULONG, types.LONG)
+        if self.attributes.flag(node.attributes, "packed"):
+            choices = (types.UCHAR, types.CHAR, types.USHORT, types.SHORT, *choices)
+        result = _holding(values[1:], choices)
         if node.name:
             self.scopes.declare(tag, TypeName(result), node.coord)
         return result

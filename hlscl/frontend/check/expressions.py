@@ -8,7 +8,7 @@ from typing import Any
 from pycparser import c_ast
 
 from hlscl.errors import CompileError, Position
-from hlscl.frontend import limits, tree, types
+from hlscl.frontend import tree, types
 from hlscl.frontend.check import builtins, members, operators, overloads
 from hlscl.frontend.check.conversions import (
     assignable,
@@ -27,7 +27,7 @@ from hlscl.frontend.syntax import literals
 from hlscl.frontend.syntax.parser import Group, Syntax
 from hlscl.frontend.types import ArrayOf, Qualifiers, Vector
 from hlscl.frontend.unsupported import explain_unknown, refuse
-from hlscl.ir.kernel import KernelAttributes
+from hlscl.ir.kernel import MAX_ARRAY_BYTES, KernelAttributes
 
 
 @dataclass(frozen=True)
@@ -130,13 +130,17 @@ class ExpressionChecker(TypeChecker):
 
     def _unary(self, op: str, operand: Any, at: Position) -> tree.Expr:
         if op in ("sizeof", "alignof", "vec_step"):
-            is_type = isinstance(operand, c_ast.Typename)
-            type_ = self.resolve(operand, at)[0] if is_type else self.expression(operand).type
+            if isinstance(operand, c_ast.Typename):
+                type_, qualifiers = self.resolve(operand, at)
+            else:
+                measured = self.expression(operand)
+                type_, qualifiers = measured.type, qualifiers_of(measured) or Qualifiers()
             if not type_.complete and type_ != types.VOID:
                 raise CompileError(f"the size of '{type_}' is not known", at)
             if op == "vec_step":
                 return integer(type_.size // types.element_of(type_).size, at)
-            return integer(type_.size if op == "sizeof" else type_.align, at, types.UINT)
+            align = qualifiers.align or type_.align
+            return integer(type_.size if op == "sizeof" else align, at, types.UINT)
         if op == "&":
             return members.address(self.expression(operand), at)
         if op == "*":
@@ -217,9 +221,9 @@ class ExpressionChecker(TypeChecker):
 
 
 def check_size(what: str, type_: types.Type, position: Position) -> None:
-    if type_.size > limits.ARRAY_BYTES:
+    if type_.size > MAX_ARRAY_BYTES:
         raise CompileError(
-            f"{what} takes {type_.size:,} bytes, and the limit is {limits.ARRAY_BYTES:,}; "
+            f"{what} takes {type_.size:,} bytes, and the limit is {MAX_ARRAY_BYTES:,}; "
             "keep it in a __global buffer",
             position,
         )

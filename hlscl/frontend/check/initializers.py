@@ -13,6 +13,7 @@ from hlscl.frontend.types import (
     BOOL,
     INT,
     ArrayOf,
+    Scalar,
     Struct,
     Type,
     Vector,
@@ -69,11 +70,11 @@ def initializer(checker: TypeChecker, node: Any, type_: Type) -> tree.Expr:
 def _fill(checker: TypeChecker, node: Any, top: _Cursor, items: list[tuple[int, tree.Expr]]) -> int:
     """Adds the items of one pair of braces, and gives the number of elements reached."""
     stack = [top]
-    reached = 0
+    reached, designated = 0, False
     for item in node.exprs:
         if isinstance(item, c_ast.NamedInitializer):
             stack = _designate(checker, item.name, top)
-            item = item.expr
+            item, designated = item.expr, True
         while len(stack) > 1 and stack[-1].full:
             stack.pop()
             stack[-1].advance()
@@ -82,7 +83,12 @@ def _fill(checker: TypeChecker, node: Any, top: _Cursor, items: list[tuple[int, 
             continue
         reached = max(reached, top.index + 1)
         if isinstance(item, c_ast.InitList):
-            _fill(checker, item, stack[-1].child(), items)
+            inner = stack[-1].child()
+            if designated:  # braces set the whole object, whatever was said of it before
+                items[:] = [
+                    old for old in items if not 0 <= old[0] - inner.offset < inner.type.size
+                ]
+            _fill(checker, item, inner, items)
         else:
             value = checker.expression(item)
             if len(node.exprs) == 1 and _is_text(value, top.type):
@@ -107,7 +113,10 @@ def _place(
                 break
             items.append((target.offset, value))
             return
-        if target.type == value.type or not isinstance(target.type, ArrayOf | Struct | Vector):
+        # As in Clang, a scalar fills a whole vector, and is not its first element.
+        splat = isinstance(target.type, Vector) and isinstance(value.type, Scalar)
+        is_whole = splat or target.type == value.type
+        if is_whole or not isinstance(target.type, ArrayOf | Struct | Vector):
             items.append((target.offset, assignable(rvalue(value), target.type, checker.log)))
             return
         stack.append(target)

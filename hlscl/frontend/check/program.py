@@ -10,13 +10,14 @@ from pycparser import c_ast
 from hlscl.errors import CompileError, Diagnostic
 from hlscl.frontend import limits, tree
 from hlscl.frontend.check.attributes import report_ignored
-from hlscl.frontend.check.calls import refuse_calls
+from hlscl.frontend.check.calls import reached_from, refuse_calls
 from hlscl.frontend.check.conversions import refuse_half
 from hlscl.frontend.check.expressions import Dialect, check_size
 from hlscl.frontend.check.scopes import Broken
 from hlscl.frontend.check.statements import StatementChecker
 from hlscl.frontend.log import Log
-from hlscl.frontend.syntax.parser import Refused, Syntax, annotations_of, parse
+from hlscl.frontend.syntax.parser import Syntax, annotations_of, parse
+from hlscl.frontend.syntax.refused import Refused
 from hlscl.frontend.syntax.tokens import Token
 from hlscl.frontend.types import NAMED_TYPES, VOID, ArrayOf, Pointer, Qualifiers, Type
 
@@ -25,7 +26,17 @@ from hlscl.frontend.types import NAMED_TYPES, VOID, ArrayOf, Pointer, Qualifiers
 class Program:
     functions: list[tree.Function]  # in the order of their definitions
     kernels: list[str]  # the refused ones too
-    refusals: dict[str, list[Diagnostic]]  # by the name of what holds them
+    refusals: dict[str, list[Diagnostic]]  # by the name of what holds them, if it has one
+
+    def sort_kernels(self) -> tuple[list[tree.Function], dict[str, list[Diagnostic]]]:
+        """The kernels that need nothing refused, and the refusals of the others."""
+        defined = {function.name: function for function in self.functions if function.kernel}
+        refused = {}
+        for name in self.kernels:
+            needed = [f.name for f in reached_from(defined[name])] if name in defined else [name]
+            if found := [refusal for each in needed for refusal in self.refusals.get(each, ())]:
+                refused[name] = list(dict.fromkeys(found))
+        return [kernel for name, kernel in defined.items() if name not in refused], refused
 
 
 def check_program(tokens: list[Token], dialect: Dialect, log: Log) -> Program:
@@ -61,7 +72,7 @@ class _ProgramChecker(StatementChecker):
             added = list(islice(symbols, known, None))
             symbols |= {name: Broken(refusals) for name in names if name not in symbols}
             symbols |= dict.fromkeys(added, Broken(refusals))
-            self.program.refusals |= dict.fromkeys([*names, *added] or [""], refusals)
+            self.program.refusals |= dict.fromkeys([kernel or "", *names, *added], refusals)
 
     def declare_function(self, node: Any) -> tree.Function:
         name, at = node.name, node.coord

@@ -26,13 +26,13 @@ def declare_variable(checker: ExpressionChecker, node: Any) -> tree.Declare | No
         raise CompileError(f"'{name}' outlives its function, so it must be __constant", at)
     elif qualifiers.space == "global":
         raise CompileError(f"'{name}' cannot be __global; only what a pointer points to can", at)
+    if qualifiers.space == "constant" and node.init is None and "extern" in node.storage:
+        return None
     if not type_.complete and not (isinstance(type_, ArrayOf) and node.init):
         raise CompileError(f"the size of '{name}', of type '{type_}', is not known", at)
     refuse_half(type_, at)
     check_size(f"'{name}'", type_, at)
     if qualifiers.space == "constant" and node.init is None:
-        if "extern" in node.storage:
-            return None
         raise CompileError(f"'{name}' is __constant, so it needs an initialiser", at)
 
     hints = checker.attributes.memory(annotations_of(node))

@@ -79,6 +79,7 @@ class StatementLowering(ExpressionLowering):
             operands = [argument[0] for argument in arguments]
             return (self.builder.op(opcode, operands[0].width, *operands, attr=attr),)
         assert function.body is not None
+        body = function.body()  # checking it tells where the parameters must live
         frame = _Frame(tree.Variable(function.name, function.result, function.position))
         caller, in_library = flow.state, self.in_library
         self._frames.append(frame)
@@ -86,7 +87,7 @@ class StatementLowering(ExpressionLowering):
         flow.state = State(caller.path, {})
         for parameter, argument in zip(function.parameters, arguments, strict=True):
             places.write(flow, self._new_object(parameter), argument)
-        self.statement(function.body())
+        self.statement(body)
         flow.state.values = {}
         flow.land(frame.end)
         result = places.read(flow, InRegisters(frame.result))

@@ -12,6 +12,7 @@ from pycparser.c_parser import CParser
 from hlscl.errors import CompileError, Diagnostic, Position
 from hlscl.frontend.log import Log
 from hlscl.frontend.syntax.annotations import Annotation, lift_annotations, packings
+from hlscl.frontend.syntax.refused import Refused
 from hlscl.frontend.syntax.terminals import SPELLINGS, Terminal, Terminals
 from hlscl.frontend.syntax.tokens import Token
 from hlscl.frontend.unsupported import ASSEMBLY, explain_unknown, refuse
@@ -36,15 +37,6 @@ class Syntax:
     packing: dict[Any, int | None] = field(default_factory=dict)
     # Names in text that a syntax error made the parser skip, and that it may have declared.
     skipped_names: set[str] = field(default_factory=set)
-
-
-@dataclass
-class Refused:
-    """Stands for a declaration or a function that uses a refused feature."""
-
-    names: list[str]  # all that it may declare
-    kernel: str | None  # the one that it defines
-    cause: list[Diagnostic]
 
 
 @dataclass
@@ -92,7 +84,7 @@ class _Parser(_Base):
             with self._log.confining() as refusals:
                 nodes = self._recovering(self._parse_external_declaration)
             if refusals:
-                nodes = [self._stand_in(start, refusals)]
+                nodes = [self._refuse_from(start, refusals)]
             else:
                 self._syntax.skipped_names |= self._skipped
             self._skipped.clear()
@@ -101,26 +93,13 @@ class _Parser(_Base):
 
     # Errors
 
-    def _stand_in(self, start: int, cause: list[Diagnostic]) -> Refused:
-        """For the text from `start` to here, which is known only by what is outside brackets."""
-        outer, depth = [], 0
-        for terminal in self._tokens.items[start : self._mark()]:
-            depth -= terminal.type in ("RPAREN", "RBRACE", "RBRACKET")
-            outer += [terminal] if depth == 0 else []
-            depth += terminal.type in ("LPAREN", "LBRACE", "LBRACKET")
-        names = [
-            terminal.value
-            for terminal in outer
-            if terminal.type in ("ID", "TYPEID")
-            and not (terminal.value in self._scope_stack[0] or explain_unknown(terminal.value))
-        ]
+    def _refuse_from(self, start: int, cause: list[Diagnostic]) -> Refused:
         for index in range(start, self._mark()):
             for annotation in self._annotations.get(index, ()):
                 annotation.honoured = True  # a note on it would only be noise
-        self._refused |= dict.fromkeys(names, cause)
-        words = [terminal.value for terminal in outer]
-        is_kernel = names and "kernel" in words and words[-1] == "}"
-        return Refused(names, names[-1] if is_kernel else None, cause)
+        refused = Refused.of(self._tokens.items[start : self._mark()], cause)
+        self._refused |= dict.fromkeys(refused.names, cause)
+        return refused
 
     def _recovering(self, rule: Callable[[], Any]) -> Any:
         """Applies a rule. After an error, skips the statement or declaration that holds it."""
@@ -281,6 +260,13 @@ class _Parser(_Base):
             node.attributes = self._claim_attributes(start + 1, start + 2, self._mark())
             limits = [limit for index, limit in self._packings if index <= start]
             self._syntax.packing[node] = limits[-1] if limits else None
+        return node
+
+    def _parse_enum_specifier(self) -> Any:
+        start = self._mark()
+        node = super()._parse_enum_specifier()
+        if node.values is not None:
+            node.attributes = self._claim_attributes(start + 1, start + 2, self._mark())
         return node
 
     def _parse_labeled_statement(self) -> Any:

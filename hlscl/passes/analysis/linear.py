@@ -124,10 +124,6 @@ class Linears:
         return total
 
 
-def linear(value: Value) -> Linear:
-    return Linears()(value)
-
-
 def _summands(value: Value) -> tuple[Value, ...]:
     """The operands that a value is linear in."""
     args = value.args

@@ -65,6 +65,19 @@ CASE(initialisers) {
     for (int i = 0; i < 3; i++) { int again[2] = {5, 6}; again[i & 1] += i; out[7 + i] = again[0]; }
 }
 
+typedef enum __attribute__((packed)) { SMALL, LARGE = 300 } Size;
+extern constant int LATER[];
+constant int LATER[] = {3, 4};
+
+CASE(initialisers_as_in_clang) {
+    int4 filled[3] = {a, 2};
+    struct { int2 v; int n; } pair = {b, 5};
+    Nested twice[2] = {{1, {2, 3}}, {4, {5, 6}}, [0].inner = {a}, [1] = {b}};
+    vstore4(filled[0] + filled[1] + filled[2], 0, out); out[4] = pair.v.y; out[5] = pair.n;
+    out[6] = twice[0].x; out[7] = twice[0].inner.z; out[8] = twice[1].inner.y;
+    out[9] = sizeof(Size); out[10] = __alignof__(Triple); out[11] = LATER[a & 1];
+}
+
 struct Node { int value; struct Node *next; };
 void exchange(int **p, int **q) { int *t = *p; *p = *q; *q = t; }
 int total(int rows[][2], int n) { int s = 0; while (n--) s += rows[n][1]; return s; }
