@@ -1,6 +1,7 @@
 """Decides which accesses to global memory keep beats, and how many."""
 
 from functools import cache
+from itertools import islice
 
 from hlscl.ir.kernel import Kernel, Parameter, effects, values
 from hlscl.passes.analysis.linear import Linear, Linears
@@ -23,7 +24,7 @@ class Caching:
         self, kernel: Kernel, bundles: list[Bundle], linear: Linears, sizes: Sizes
     ) -> None:
         # Two lanes, even where the hardware has one.
-        self._along_x, self._along_y = (Strides(kernel, 2, linear, axis) for axis in (0, 1))
+        self._along = cache(lambda axis: Strides(kernel, 2, linear, axis))
         self._has_rows = any(v.opcode == "local_id" and v.attr == 1 for v in values(kernel.body))
         self._alone, self._lanes = sizes.alone, sizes.lanes
         self._bus_bytes = sizes.options.bus_width // 8
@@ -36,7 +37,7 @@ class Caching:
         stores = [b for b in self._global if b.kind == "store" and len(b.loops) == deepest]
         blocks = _WRITE_BACK_BLOCKS * sizes.lanes * (sizes.options.cus or 1)
         room = sizes.options.ram_budget // blocks if sizes.lanes > 1 else 0
-        self._written_back = [store for store in stores if self._may_write_back(store)][:room]
+        self._written_back = list(islice(filter(self._may_write_back, stores), room))
 
     def rivals(self, bundle: Bundle) -> list[tuple[Parameter, Parameter]]:
         """Pairs of a buffer of `bundle` and one, perhaps the same, that must not be that buffer."""
@@ -71,7 +72,7 @@ class Caching:
         # After an atomic or a barrier, another lane may run the same store on the same word.
         if self._ordered or any(e.attr is None for loop in store.loops for e in effects(loop.body)):
             return False
-        walks = self._walk(store) or self._creep(self._along_y.of_sum(store.base).stride)
+        walks = self._walk(store) or self._creep(self._step_in_y(store))
         return bool(walks) and self._apart(store) and not self._is_own_rival(store)
 
     def _is_own_rival(self, bundle: Bundle) -> bool:
@@ -85,10 +86,10 @@ class Caching:
         if self._alone:
             step = self._dependences(bundle.loops[-1]).step(bundle) if bundle.loops else 0
             return 1 if step is not None and abs(step) <= self._bus_bytes else CACHE_LINES
-        stride = self._along_x.of_sum(bundle.base).stride
+        stride = self._along(0).of_sum(bundle.base).stride
         if stride is None or (is_constant(bundle) and (stride or bundle.loops)):
             return CACHE_LINES
-        if self._apart(bundle) and self._creep(self._along_y.of_sum(bundle.base).stride):
+        if self._apart(bundle) and self._creep(self._step_in_y(bundle)):
             return CACHE_LINES
         # Other waves take their turns in a loop between two trips of the same one.
         return CACHE_LINES if bundle.loops and not (stride and self._dense(bundle, stride)) else 1
@@ -100,7 +101,7 @@ class Caching:
         if self.lines(bundle) < CACHE_LINES or self._dense(bundle, bundle.stride):
             return 1
         regular = bundle.spread.scaled or bundle.spread.stride is not None
-        returns = bundle.loops or self._creep(self._along_y.of_sum(bundle.base).stride)
+        returns = bundle.loops or self._creep(self._step_in_y(bundle))
         if is_constant(bundle) or self._is_table(bundle) or (regular and returns):
             return self._lanes
         # As many as leave the bus half idle, should the lanes turn out to be neighbours.
@@ -119,10 +120,14 @@ class Caching:
     def _walks_own_row(self, bundle: Bundle) -> bool:
         if self._alone or self.lines(bundle) < CACHE_LINES or is_constant(bundle):
             return False
-        shared = self._has_rows and self._along_y.of_sum(bundle.base).stride == 0
+        shared = self._has_rows and self._step_in_y(bundle) == 0
         return bool(self._walk(bundle)) and self._apart(bundle) and not shared
 
+    def _step_in_y(self, bundle: Bundle) -> int | None:
+        return self._along(1).of_sum(bundle.base).stride
+
     def _walk(self, bundle: Bundle) -> int:
+        """How many trips of its loop stay in one beat, if several do."""
         return bool(bundle.loops) and self._creep(self._dependences(bundle.loops[-1]).step(bundle))
 
     def _creep(self, step: int | None) -> int:
@@ -131,7 +136,7 @@ class Caching:
 
     def _apart(self, bundle: Bundle) -> bool:
         """Whether each lane has a row of its own."""
-        spread = self._along_x.of_sum(bundle.base)
+        spread = self._along(0).of_sum(bundle.base)
         row = max(self._bus_bytes, 2 * len(bundle.offsets) * bundle.size + 1)
         return spread.scaled if spread.stride is None else abs(spread.stride) >= row
 

@@ -193,15 +193,17 @@ class Partition:
         known = dict(self._ready)
         homes = {carry.phi: start for carry in loop.carries}
         least: dict[Bundle, int] = {}
-        alive = start
+        alive, carries = start, list(loop.carries)
         while True:
             self._first[scope] = alive
             self._ready = known | homes
             levels = self._levels(run, least)
             level = {bundle: levels[access] for bundle, access in bundles.items()}
             before = (dict(homes), dict(least), alive)
-            for carry in loop.carries:
-                homes[carry.phi] = max(homes[carry.phi], self.ready(carry.next))
+            carries.reverse()  # in one order or the other, a move runs down a shift register
+            for carry in carries:
+                home = max(homes[carry.phi], self.ready(carry.next))
+                homes[carry.phi] = self._ready[carry.phi] = home
             for earlier, later in fixed:
                 least[later] = max(least.get(later, start), level[earlier])
             alive = max(alive, self.ready(loop.again))

@@ -1,6 +1,6 @@
 """Gives each step of a block its stage, chaining logic as far as the clock allows."""
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable
 
 from hlscl.plan.stages import Block, Step
@@ -35,6 +35,13 @@ class Scheduler:
         self._block, self._period = block, period
         self._arrivals: dict[Step, float] = {}
         self._users = Counter(key for step in block.steps if (key := resource(step)) is not None)
+        self._readers: defaultdict[Step, list[Step]] = defaultdict(list)
+        for step in block.steps:
+            for each in dict.fromkeys(step.inputs):
+                self._readers[each].append(step)
+        self._next_trip: defaultdict[Step, list[tuple[Step, int]]] = defaultdict(list)
+        for first, second, trips in block.recurrences:
+            self._next_trip[second].append((first, trips))
 
     def run(self) -> None:
         block = self._block
@@ -62,13 +69,37 @@ class Scheduler:
         recurrences = self._block.recurrences
         for _ in range(len({first for first, _, _ in recurrences}) + 2):
             self._earliest(interval, floors)
-            late = [(a, b.stage + 1 - trips * interval) for a, b, trips in recurrences]
-            late = [(step, floor) for step, floor in late if floor > step.stage]
-            if not late:
+            if not self._hold_back(interval, floors):
                 return True
-            for step, floor in late:
-                floors[step] = max(floors.get(step, 0), floor)
         return False
+
+    def _hold_back(self, interval: int, floors: dict[Step, int]) -> bool:
+        """Raises the floors of the steps that come too soon, and says whether any did.
+
+        It follows each delay onwards, so that a shift register moves at once and not link by link.
+        """
+        held: set[Step] = set()
+        moved: deque[Step] = deque()
+
+        def hold(first: Step, second: Step, trips: int) -> None:
+            floor = second.stage + 1 - trips * interval
+            if floor > max(first.stage, floors.get(first, 0)):
+                floors[first] = floor
+                held.add(first)
+                moved.append(first)
+
+        for recurrence in self._block.recurrences:
+            hold(*recurrence)
+        while moved:
+            step = moved.popleft()
+            start = max(self._start(step), (floors.get(step, 0), 0.0))
+            if start[0] > step.stage:
+                self._put(step, start)
+                moved += self._readers[step]
+                for first, trips in self._next_trip[step]:
+                    if first not in held:
+                        hold(first, step, trips)
+        return bool(held)
 
     def _earliest(self, interval: int, floors: dict[Step, int]) -> None:
         taken: Counter[tuple[Hashable, int]] = Counter()
@@ -126,10 +157,6 @@ class Scheduler:
 
     def _advance(self, pinned: set[Step]) -> None:
         """Moves back the steps that yield fewer bits than they alone keep waiting."""
-        readers: dict[Step, list[Step]] = {}
-        for step in self._block.steps:
-            for each in dict.fromkeys(step.inputs):
-                readers.setdefault(each, []).append(step)
         for step in self._block.steps:
             start = self._start(step)
             if start[0] < step.stage:
@@ -137,7 +164,7 @@ class Scheduler:
                     each.width
                     for each in dict.fromkeys(step.inputs)
                     if not each.steady
-                    and all(r is step or r.stage < step.stage for r in readers[each])
+                    and all(r is step or r.stage < step.stage for r in self._readers[each])
                 )
                 cuts = _is_cut(step) and not step.inputs[0].steady
                 if step in pinned or not (cuts or freed > step.width):
