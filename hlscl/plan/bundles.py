@@ -1,9 +1,11 @@
 """Gathers accesses that are a known distance apart, and finds which must keep their order."""
 
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
 
 from hlscl.errors import CompileError
+from hlscl.ir.builder import Builder
 from hlscl.ir.kernel import Access, Array, Kernel, Loop, Parameter, effects
 from hlscl.ir.operations import access_bytes, operands
 from hlscl.ir.values import Value, postorder
@@ -108,18 +110,9 @@ def may_conflict(one: Bundle, other: Bundle) -> bool:
     return any(may_alias(a, b) for a in one.targets for b in other.targets)
 
 
-def _must_follow(later: Bundle, earlier: Bundle) -> bool:
-    if later.ordered and earlier.ordered:
-        return True
-    if not may_conflict(later, earlier):
-        return False
-    if later.base.terms != earlier.base.terms:
-        return True
-    return any(
-        -access_bytes(a) < at - other_at < access_bytes(b)
-        for a, at in later.members
-        for b, other_at in earlier.members
-    )
+def _overlap(one: Value, other: Value, distance: int) -> bool:
+    """Whether two accesses share a byte, if the first starts `distance` bytes past the second."""
+    return -access_bytes(one) < distance < access_bytes(other)
 
 
 class Bundler:
@@ -127,6 +120,7 @@ class Bundler:
 
     def __init__(self, kernel: Kernel, strides: Strides, linear: Linears, bus_bytes: int) -> None:
         self._strides, self._linear, self._bus_bytes = strides, linear, bus_bytes
+        self._builder = Builder()
         self._alone = kernel.attributes.single_work_item  # then a barrier is only a fence
         self._words: dict[Array, int] = {}
         self._order: dict[Value, int] = {}  # the last effect that a value is, or needs
@@ -145,7 +139,7 @@ class Bundler:
 
         def close_run() -> None:
             for place, bundle in enumerate(run):
-                bundle.after = fenced + [b for b in run[:place] if _must_follow(bundle, b)]
+                bundle.after = fenced + [b for b in run[:place] if self._must_follow(bundle, b)]
             fenced.extend(run)
             nodes.extend(run)
             self.bundles += run
@@ -184,12 +178,36 @@ class Bundler:
                 if new.kind == "load" and self._needs(new.first.args[-1]) < self._places[old.first]:
                     old.members += new.members
                     return
-                if new.kind == "store" and not any(_must_follow(b, old) for b in run[place + 1 :]):
+                if new.kind == "store" and not any(
+                    self._must_follow(b, old) for b in run[place + 1 :]
+                ):
                     new.members[:0] = run.pop(place).members
                     break
-            if _must_follow(new, old):
+            if self._must_follow(new, old):
                 break
         run.append(new)
+
+    def _must_follow(self, later: Bundle, earlier: Bundle) -> bool:
+        if later.ordered and earlier.ordered:
+            return True
+        if not may_conflict(later, earlier):
+            return False
+        pairs = product(later.members, earlier.members)
+        if later.base.terms == earlier.base.terms:
+            return any(_overlap(a, b, at - other_at) for (a, at), (b, other_at) in pairs)
+        # Indices into a ring buffer are a known distance apart only in their low bits.
+        if later.array is None or later.array.span == 1:
+            return True
+        bits = later.array.span.bit_length() - 1
+        for (a, _), (b, _) in pairs:
+            gap = self._low_bits(a, bits) - self._low_bits(b, bits)
+            ways_round = gap.constant, gap.constant - (1 << bits), gap.constant + (1 << bits)
+            if gap.terms or any(_overlap(a, b, distance) for distance in ways_round):
+                return True
+        return False
+
+    def _low_bits(self, access: Value, bits: int) -> Linear:
+        return self._linear(self._builder.extract(access.args[0], 0, bits))
 
     def _fit_together(self, old: Bundle, new: Bundle) -> bool:
         if old.ordered or new.ordered or old.base.terms != new.base.terms:
