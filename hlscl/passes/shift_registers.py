@@ -117,15 +117,14 @@ class _Rotator(Rewriter):
             self._starts[array] = Access("private", 4, targets=(word,))
             self.emit("store", 0, (self._zero, self._zero, self._always), self._starts[array])
 
-    def _start(self, array: Array) -> Value:
-        return self.emit("load", 32, (self._zero, self._always), self._starts[array])
+    def _from_start(self, array: Array, distance: Value) -> Value:
+        """A narrow sum tells the other passes that addresses far apart may still be one."""
+        b, bits = self.builder, array.span.bit_length() - 1
+        start = self.emit("load", 32, (self._zero, self._always), self._starts[array])
+        return b.resize(b.binary("add", b.resize(start, bits), b.resize(distance, bits)), 32)
 
     def _access(self, array: Array, opcode: str, size: int, address: Value, *rest: Value) -> Value:
-        b = self.builder
-        if address.constant is not None:
-            address = b.const(32, address.constant % array.span)
-        # The mask tells the other passes that addresses far apart may still be one.
-        address = b.binary("and", b.binary("add", address, self._start(array)), array.span - 1)
+        address = self._from_start(array, address)
         attr = Access("private", size & -size, targets=(self._buffers[array],))
         return self.emit(opcode, 8 * size * (opcode == "load"), (address, *rest), attr)
 
@@ -152,7 +151,7 @@ class _Rotator(Rewriter):
         b, array = self.builder, shift.array
         addresses = [b.const(32, at) for at in shift.unmoved]
         kept = [self._access(array, "load", shift.element, at, enter) for at in addresses]
-        moved = b.binary("add", self._start(array), shift.distance)
+        moved = self._from_start(array, b.const(32, shift.distance))
         self.emit("store", 0, (self._zero, moved, enter), self._starts[array])
         for address, data in zip(addresses, kept, strict=True):
             self._access(array, "store", shift.element, address, data, enter)
