@@ -20,6 +20,8 @@ from hlscl.passes.whole_words import use_whole_words
 from tests.random_kernels.icarus import icarus_device
 from tests.random_kernels.tree import shrink
 
+_ICARUS_CYCLES = 5000  # a longer run is quicker in Verilator, build and all
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -71,11 +73,17 @@ def _steps(case, kernel):
 
 def _simulated(case, kernel, sim):
     arguments = [hlscl.LocalMemory(a) if type(a) is int else a for a in case.arguments()]
-    simulate = (
-        partial(icarus_device, kernel) if sim == "icarus" else partial(kernel.simulate, sim=sim)
-    )
-    with simulate(**case.simulation) as device:
-        kernel.run(case.global_size, case.local_size, *arguments, device=device)
+    run = partial(kernel.run, case.global_size, case.local_size, *arguments)
+    if sim != "icarus":
+        run(sim=sim, **case.simulation)
+        return arguments
+    try:
+        with icarus_device(kernel, **case.simulation) as device:
+            run(device=device, max_cycles=_ICARUS_CYCLES)
+    except hlscl.RunError as error:
+        if "did not finish within" not in str(error):
+            raise
+        return _simulated(case, kernel, "verilator")
     return arguments
 
 
