@@ -19,6 +19,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="of the first kernel")
     parser.add_argument("--statements", type=int, default=10, help="in each kernel, roughly")
+    parser.add_argument("--variety", type=float, default=1, help="scales each feature's chance")
     parser.add_argument("--sim", choices=["icarus", "verilator", "amaranth"], default="icarus")
     parser.add_argument("--no-hardware", action="store_true")
     parser.add_argument("--no-shrink", action="store_true")
@@ -27,7 +28,7 @@ def main() -> int:
 
     outcomes: Counter[str] = Counter()
     for seed in tqdm(range(args.seed, args.seed + args.count), disable=None):
-        case = generate(seed, args.statements)
+        case = generate(seed, args.statements, args.variety)
         failure = compare(case, sim)
         outcomes[f"{failure.kind} in {failure.stage}" if failure else "match"] += 1
         if failure:

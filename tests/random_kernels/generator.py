@@ -16,7 +16,6 @@ from tests.random_kernels.expressions import COUNTERS, HELPERS, INTEGERS, VARIAB
 from tests.random_kernels.tree import Node
 
 _FEATURES = {
-    **dict.fromkeys(("loops",), 0.85),
     **dict.fromkeys(("alias", "private", "shared", "jumps"), 0.45),
     **dict.fromkeys(("local", "constant", "long", "atomic", "float"), 0.3),
     **dict.fromkeys(("large", "vector", "struct", "divide", "rows"), 0.2),
@@ -112,9 +111,11 @@ class Case:
         return [words(1024), out, alias, np.zeros(12, np.int32), words(64), 256, n, words(1024)]
 
 
-def generate(seed, statements=10):
+def generate(seed, statements=10, variety=1.0):
+    """`variety` scales the chance of each feature but loops. Fewer make smaller hardware."""
     random = Random(seed)
-    features = {name for name, share in _FEATURES.items() if random.random() < share}
+    chances = {"loops": 0.85} | {name: share * variety for name, share in _FEATURES.items()}
+    features = {name for name, chance in chances.items() if random.random() < chance}
     if "float" not in features:
         features.discard("double")
     alone = random.random() < 0.2
