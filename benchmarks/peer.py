@@ -1,30 +1,47 @@
-"""Compares hlscl with the recorded figures of Bambu, at their sizes.
+"""Compares hlscl with Bambu: the `bambu` on PATH, or else its recorded figures.
 
-    python benchmarks/peer.py [--speed 6|8]
+    python -m benchmarks.peer [ROW ...] [--recorded] [--no-route] [--speed 6|8]
 
-Bambu itself is not run. Its clocks are for speed grade 8, so grade 6 is unfair to hlscl, but shares
-its routed designs with `area.py`.
+Both compilers' cycles come from simulating their Verilog. Our outputs must match Oclgrind's, and
+Bambu's must match ours, bit for bit. Bambu's area and clock are those of its design with RAM on the
+chip. The recorded ones are for speed grade 8, so against them grade 6 is unfair to hlscl.
 """
 
 import argparse
+import shutil
 import sys
+from copy import deepcopy
 from dataclasses import replace
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
 import numpy as np
-from workloads import WORKLOADS, dct_basis
 
+from benchmarks.bambu import bench, driver
+from benchmarks.workloads import WORKLOADS, dct_basis
+from hlscl.errors import BuildError, Error, RunError
 from hlscl.fpga.alone import route_alone
 
 
-class Recorded(NamedTuple):
-    """Bambu 2024.10. Its area and clock are those of the variant with RAM on the chip."""
-
-    axi_cycles: int
-    on_chip_cycles: int
+class Cost(NamedTuple):
     luts: int
     mhz: float
+
+
+class Peer(NamedTuple):
+    axi_cycles: int
+    on_chip_cycles: int
+    cost: Cost | None
+
+
+class Row(NamedTuple):
+    title: str
+    workload: str
+    options: str
+    global_size: tuple[int, ...]
+    arguments: list[Any]
+    bound: int  # cycles
+    recorded: Peer  # of Bambu 2024.10
 
 
 def _buffers(count: int, *dtypes: Any) -> list[np.ndarray]:
@@ -33,86 +50,175 @@ def _buffers(count: int, *dtypes: Any) -> list[np.ndarray]:
 
 
 F32, I32, U8 = np.float32, np.int32, np.uint8
-# The workload, its build options, the range, the arguments, and the peer's figures.
 ROWS = {
-    "vadd, 4,096": (
+    "vadd": Row(
+        "vadd, 4,096",
         "vadd",
         "",
         (4096,),
         _buffers(4096, I32, I32, I32),
-        Recorded(20_652, 2_306, 215, 233),
+        2_048,
+        Peer(20_652, 2_306, Cost(215, 233)),
     ),
-    "saxpy, 4,096": (
+    "saxpy": Row(
+        "saxpy, 4,096",
         "saxpy",
         "",
         (4096,),
         [1.7, *_buffers(4096, F32, F32), 4096],
-        Recorded(24_492, 4_098, 4_247, 83),
+        2_048,
+        Peer(24_492, 4_098, Cost(4_247, 83)),
     ),
-    "matmul int, 32 × 32": (
+    "matmul-int": Row(
+        "matmul int, 32 × 32",
         "matmul",
         "-DT=int",
         (32, 32),
         [*_buffers(1024, I32, I32, I32), 32],
-        Recorded(77_932, 22_114, 3_355, 78),
+        8_192,
+        Peer(77_932, 22_114, Cost(3_355, 78)),
     ),
-    "matmul float, 32 × 32": (
+    "matmul-float": Row(
+        "matmul float, 32 × 32",
         "matmul",
         "",
         (32, 32),
         [*_buffers(1024, F32, F32, F32), 32],
-        Recorded(108_140, 34_594, 14_389, 46),
+        8_192,
+        Peer(108_140, 34_594, Cost(14_389, 46)),
     ),
-    "sobel, 64 × 64": (
+    "sobel": Row(
+        "sobel, 64 × 64",
         "sobel",
         "",
         (64, 64),
         [*_buffers(4096, U8, U8), 64, 64],
-        Recorded(72_730, 21_454, 5_602, 157),
+        1_296,
+        Peer(72_730, 21_454, Cost(5_602, 157)),
     ),
-    "dct, 32 × 32": (
+    "dct": Row(
+        "dct, 32 × 32",
         "dct",
         "",
         (32, 32),
         [*_buffers(1024, F32, F32), dct_basis(), 32],
-        Recorded(25_984, 19_110, 20_577, 43),
+        2_048,
+        Peer(25_984, 19_110, Cost(20_577, 43)),
     ),
-    "histogram, 4,096": (
+    "histogram": Row(
+        "histogram, 4,096",
         "histogram",
         "",
         (512,),
         [*_buffers(4096, U8), np.zeros(256, np.uint32), 4096],
-        Recorded(21_528, 12_674, 1_296, 194),
+        1_024,
+        Peer(21_528, 12_674, Cost(1_296, 194)),
     ),
 }
+COLUMNS = [
+    *("Cycles", "Bound", "Ratio", "LUTs / MHz"),
+    *("Bambu, AXI", "Bambu, on chip", "Its LUTs / MHz"),
+    *("Time, AXI", "Time × LUTs, AXI", "Time, on chip"),
+]
+
+
+def run_ours(row: Row, speed: int | None) -> tuple[int, Cost | None, list[Any]]:
+    """The cycles, the cost unless there is no `speed`, and the arguments after the run."""
+    workload = replace(WORKLOADS[row.workload], options=row.options)
+    kernel, results = workload.kernel(), deepcopy(row.arguments)
+    check = kernel.check(row.global_size, workload.local_size, *results)
+    if not check:
+        raise RunError(str(check))
+    if speed is None:
+        return check.cycles, None, results
+    routed = route_alone(kernel.verilog(), kernel.name, speed=speed)
+    return check.cycles, Cost(routed.luts, routed.fmax_mhz), results
+
+
+def run_bambu(row: Row, speed: int | None, results: list[Any]) -> Peer:
+    name = row.workload
+    arguments, expected = driver.named(name, row.arguments), driver.named(name, results)
+
+    def run(memory: bench.Memory) -> tuple[int, str]:
+        design = driver.verilog(name, row.options, memory, arguments)
+        outcome = bench.simulate(design, name, memory, arguments)
+        for key, buffer in outcome.buffers.items():
+            if buffer.tobytes() != expected[key].tobytes():
+                raise RunError(f"Bambu's `{key}` differs from ours, with {memory} memory")
+        return outcome.cycles, design
+
+    (on_chip, design), (axi, _) = run("on_chip"), run("axi")
+    if speed is None:
+        return Peer(axi, on_chip, None)
+    try:
+        routed = driver.route(design, name, speed)
+    except BuildError as error:
+        print(f"{row.title}: Bambu's design has no area or clock: {error}", file=sys.stderr)
+        return Peer(axi, on_chip, None)
+    return Peer(axi, on_chip, Cost(routed.luts, routed.fmax_mhz))
+
+
+def gains(cycles: int, cost: Cost | None, peer: Peer) -> list[float]:
+    """Bambu's figure over ours, for the last three columns. Empty unless both designs routed."""
+    if cost is None or peer.cost is None:
+        return []
+    time = cycles / cost.mhz
+    axi, on_chip = (count / peer.cost.mhz / time for count in peer[:2])
+    return [axi, axi * peer.cost.luts / cost.luts, on_chip]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
+    parser.add_argument("--recorded", action="store_true", help="do not run Bambu")
+    parser.add_argument("--no-route", action="store_true", help="only count cycles")
     parser.add_argument("--speed", type=int, choices=(6, 8), default=8, help="the speed grade (8)")
-    speed = parser.parse_args().speed
-    print("| Workload | Cycles | MHz | LUTs | Time, AXI | Time × LUTs, AXI | Time, on chip |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    gains = []
-    for title, (name, options, global_size, arguments, peer) in ROWS.items():
-        workload = replace(WORKLOADS[name], options=options)
-        kernel = workload.kernel()
-        check = kernel.check(global_size, workload.local_size, *arguments)
-        if not check.match:
-            print(check, file=sys.stderr)
-            return 1
-        routed = route_alone(kernel.verilog(), kernel.name, speed=speed)
-        time = check.cycles / routed.fmax_mhz
-        axi, on_chip = (cycles / peer.mhz / time for cycles in peer[:2])
-        gains.append((axi, axi * peer.luts / routed.luts, on_chip))
-        ours = f"{check.cycles:,} | {routed.fmax_mhz:.0f} | {routed.luts:,}"
-        print(f"| {title} | {ours} | {_times(gains[-1])} |", flush=True)
-    print(f"| Geometric mean | | | | {_times(map(geometric_mean, zip(*gains, strict=True)))} |")
+    args = parser.parse_args()
+    for name in set(args.rows) - set(ROWS):
+        parser.error(f"there is no row {name!r}")
+    live = not args.recorded and shutil.which("bambu") is not None
+    try:
+        _table(
+            [ROWS[name] for name in args.rows or ROWS], live, None if args.no_route else args.speed
+        )
+    except Error as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
     return 0
 
 
-def _times(gains: Any) -> str:
-    return " | ".join(f"{gain:.2f}×" for gain in gains)
+def _table(rows: list[Row], live: bool, speed: int | None) -> None:
+    used = f"run here ({driver.version()})" if live else "not run: these are its recorded figures"
+    print(f"Bambu is {used}.\n")
+    _line("Workload", *COLUMNS)
+    print("|---|" + "--:|" * len(COLUMNS))
+    compared = []
+    for row in rows:
+        cycles, cost, results = run_ours(row, speed)
+        peer = run_bambu(row, speed, results) if live else row.recorded
+        if ratios := gains(cycles, cost, peer):
+            compared.append(ratios)
+        _line(
+            row.title,
+            *(f"{cycles:,}", f"{row.bound:,}", f"{cycles / row.bound:.2f}", _cost(cost)),
+            *(f"{peer.axi_cycles:,}", f"{peer.on_chip_cycles:,}", _cost(peer.cost)),
+            *_times(ratios),
+        )
+    if compared:
+        means = _times([geometric_mean(column) for column in zip(*compared, strict=True)])
+        _line(f"Geometric mean of {len(compared)}", *[""] * (len(COLUMNS) - len(means)), *means)
+
+
+def _line(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def _cost(cost: Cost | None) -> str:
+    return f"{cost.luts:,} / {cost.mhz:.0f}" if cost else "–"
+
+
+def _times(ratios: list[float]) -> list[str]:
+    return [f"{ratio:.2f}×" for ratio in ratios] or ["–"] * 3
 
 
 if __name__ == "__main__":
