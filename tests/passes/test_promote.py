@@ -64,3 +64,15 @@ def test_an_array_is_carried_only_round_the_loops_that_it_outlives(
     outer, inner = loops(kernel.body)
     counts = [sum(c.phi.attr.startswith("t_") for c in loop.carries) for loop in (outer, inner)]
     assert counts == [carried, 4]
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for (int i = 0; i < n; p = (int[2]){a[i], i}, i++) if (i) r[g * 8 + i] = p[0] + p[1];",
+        "for (int i = 0; p = (int[2]){i + 1, i * 3}, i < n; i++) r[g * 8 + i] = p[0] + p[1];",
+    ],
+    ids=["step", "condition"],
+)
+def test_a_literal_in_the_head_of_a_loop_outlives_its_trip(optimized, loop):
+    assert not any(each.scoped for each in loops(optimized(f"int *p; {loop}").body))

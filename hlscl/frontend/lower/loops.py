@@ -7,7 +7,7 @@ from hlscl.frontend.lower import parts
 from hlscl.frontend.lower.flow import Flow, State
 from hlscl.frontend.tree import Label, Variable
 from hlscl.frontend.types import UINT
-from hlscl.ir.kernel import Carry, Exit, Loop, LoopHints
+from hlscl.ir.kernel import Array, Carry, Exit, Loop, LoopHints
 from hlscl.ir.operations import PLACED
 from hlscl.ir.values import Value
 
@@ -15,13 +15,16 @@ from hlscl.ir.values import Value
 def build_loop(
     flow: Flow,
     first_test: Value,
-    trip: Callable[[], None],
+    trip: Callable[[], list[Array]],
     end: Label,
     carried: list[Variable],
     hints: LoopHints,
     position: Position | None,
 ) -> None:
-    """`trip` lowers one trip. It leaves by jumps, to `end` or past it, and otherwise goes round."""
+    """`trip` lowers one trip. It leaves by jumps, to `end` or past it, and otherwise goes round.
+
+    It returns the private arrays whose lives end before the next trip.
+    """
     b = flow.builder
     skipped = flow.fork(first_test)
     entered, outer_body, outer_pending = flow.state, flow.body, flow.pending
@@ -38,8 +41,7 @@ def build_loop(
         values[variable] = tuple(b.fresh("phi", part.width, attr=variable.name) for part in before)
         inits.update(zip(values[variable], before, strict=True))
     flow.state, flow.body, flow.pending = State(flow.start(), dict(values)), [], {}
-    declared = len(flow.declared)
-    trip()
+    scoped = trip()
 
     b.position = position
     repeating = flow.state
@@ -52,7 +54,7 @@ def build_loop(
     }
     carries = [Carry(phi, init, nexts[phi]) for phi, init in inits.items()]
     loop = Loop(entered.path.predicate, carries, flow.body, repeating.path.predicate, [], hints)
-    loop.position, loop.scoped = position, frozenset(flow.declared[declared:])
+    loop.position, loop.scoped = position, frozenset(scoped)
     leaving = {target: flow.merge_all(states) for target, states in flow.pending.items()}
     flow.body, flow.pending = outer_body, outer_pending
     flow.body.append(loop)
@@ -95,12 +97,13 @@ def count_up(
     position = b.position
     counter, end = Variable("i", UINT, position or Position("", 0, 0)), Label()
 
-    def trip() -> None:
+    def trip() -> list[Array]:
         [index] = flow.state.values[counter]
         body(index)
         following = b.binary("add", index, step)
         flow.state.values[counter] = (following,)
         flow.jump(end, flow.fork(b.compare("ult", following, stop)))
+        return []
 
     flow.state.values[counter] = (start,)
     build_loop(flow, b.compare("ult", start, stop), trip, end, [counter], LoopHints(), position)

@@ -205,13 +205,17 @@ class StatementLowering(ExpressionLowering):
         def test() -> Value:
             return self.scalar(node.condition) if node.condition else flow.true
 
-        def trip() -> None:
+        def trip() -> list[Array]:
+            before = len(flow.declared)
             self.statement(node.body)
+            # A compound literal in the step or the condition lives on into the next trip.
+            scoped = flow.declared[before:]
             flow.land(node.next_trip)
             if node.step:
                 self.statement(node.step)
             again = test()
             flow.jump(node.end, flow.fork(again))
+            return scoped
 
         self.locate(node.position)
         if not node.tests_first and node.condition and constant_bytes(node.condition) == b"\0":
