@@ -7,6 +7,7 @@ from hlscl.plan.multiport import (
     MOST_UPDATERS,
     Partials,
     banked_blocks,
+    banked_latency,
     shared_pooling,
 )
 from hlscl.plan.stages import Block, Request, Ring, Stage, blocks, flatten
@@ -23,6 +24,9 @@ def choose_partials(memory: Memory, stages: list[Stage], options: HardwareOption
     if lanes == 1 or shared_pooling(ports) is None:
         return
     partials = Partials(lanes, replicated=any(request.channels for request in atomics))
+    reads = [banked_latency(port, partials) for port in ports if port.kind == "load"]
+    if options.local_latency is not None and options.local_latency < max(reads, default=0):
+        return
     banks, asked = memory.banking.banks, options.local_banks or memory.array.hints.banks
     if partials.replicated and (asked or lanes > COMBINED_LANES or banks <= 2 * lanes):
         return  # a few banks are smaller than the replicas

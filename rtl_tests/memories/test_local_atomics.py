@@ -34,6 +34,7 @@ def counting(body, size=16, **hardware):
         ("atomic_max(p, i)", {"local_banks": 2}, 2, Partials(4)),
         ("if (*p < i) atomic_max(p, i)", {}, 4, Partials(4)),
         ("atomic_inc(p)", {"pes": 1}, 1, Partials()),
+        ("atomic_inc(p)", {"local_latency": 5}, 16, Partials()),
         ("sum += atomic_inc(p)", {}, 1, Partials(4, replicated=True)),
         ("sum += atomic_inc(p)", {"pes": 8}, 16, Partials()),
         ("atomic_inc(p); atomic_or(bins + 1, i)", {}, 16, Partials()),
