@@ -36,6 +36,7 @@ class Array:
     contents: bytes | None = None  # a constant table's
     hints: MemoryHints = MemoryHints()
     position: Position | None = None
+    shifts: bool = False  # it stands for registers, of which `ivdep` promises nothing
 
     @property
     def span(self) -> int:

@@ -112,7 +112,7 @@ class _Rotator(Rewriter):
         self._buffers: dict[Array, Array] = {}
         self._starts: dict[Array, Access] = {}
         for array in dict.fromkeys(shift.array for shift in shifts.values()):
-            self._buffers[array] = replace(array, size=array.span)
+            self._buffers[array] = replace(array, size=array.span, shifts=True)
             word = Array(f"{array.name}_start", "private", 4, 4, position=array.position)
             self._starts[array] = Access("private", 4, targets=(word,))
             self.emit("store", 0, (self._zero, self._zero, self._always), self._starts[array])

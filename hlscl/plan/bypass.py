@@ -30,7 +30,7 @@ def bypass(kernel: Kernel) -> Kernel:
 
 def _stores(loop: Loop) -> dict[Array, Value]:
     """An innermost loop's only store to each array that it first reads, in the same whole words."""
-    if loop.hints.ivdep or any(loops(loop.body)):
+    if any(loops(loop.body)):
         return {}
     accesses: dict[Array, list[Value]] = {}
     for effect in effects(loop.body):
@@ -40,6 +40,7 @@ def _stores(loop: Loop) -> dict[Array, Value]:
         array: store
         for array, (*loads, store) in accesses.items()
         if loads
+        and (array.shifts or not loop.hints.ivdep)
         and store.opcode == "store"
         and all(load.opcode == "load" for load in loads)
         and _are_words([*loads, store], array)

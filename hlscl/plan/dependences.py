@@ -29,7 +29,7 @@ class Dependences:
         # An array that is declared in the body is new in each trip, whatever `ivdep` promises,
         # but all trips keep it in the same words.
         reuses = later.kind == "store" and later.access.space == "private"
-        promised = self._ignore and not reuses
+        promised = self._ignore and not reuses and not (later.array and later.array.shifts)
         if promised or not may_conflict(earlier, later) or self._apart(earlier, later):
             return []
         pairs = []

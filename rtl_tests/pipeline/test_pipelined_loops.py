@@ -69,14 +69,16 @@ def test_a_word_of_an_array_may_be_updated_in_every_cycle():
     cycles(kernel, *buffers(), 98, memory_stalls=1)
 
 
-def test_a_shift_register_in_ram_moves_in_every_cycle():
-    kernel = kernel_of("""
+@pytest.mark.parametrize("pragma", ["", "#pragma ivdep"])
+def test_a_shift_register_in_ram_moves_in_every_cycle(pragma):
+    kernel = kernel_of(f"""
         int rows[1100];
-        for (int t = 0; t < n; t++) {
+        {pragma}
+        for (int t = 0; t < n; t++) {{
             for (int i = 1099; i > 0; i--) rows[i] = rows[i - 1];
             rows[0] = a[t];
             b[t] = t > 900 ? rows[0] + 2 * rows[1] + 3 * rows[450] + 4 * rows[900] : 0;
-        }""")
+        }}""")
     assert cycles(kernel, *buffers()) < TRIPS + 200
 
 
