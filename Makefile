@@ -1,4 +1,4 @@
-# Both targets install what they need into .venv.
+# Python packages go into .venv. `test` also installs missing programs, by apt-get or micromamba.
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.venv/tools/bin:$(PATH)
 

@@ -1,6 +1,6 @@
 """Compares hlscl with Bambu: the `bambu` on PATH, or else its recorded figures.
 
-    python -m benchmarks.peer [ROW ...] [--recorded] [--no-route] [--speed 6|8]
+    python benchmarks/peer.py [ROW ...] [--recorded] [--no-route] [--speed 6|8]
 
 Both compilers' cycles come from simulating their Verilog. Our outputs must match Oclgrind's, and
 Bambu's must match ours, bit for bit. Bambu's area and clock are those of its design with RAM on the
@@ -12,10 +12,13 @@ import shutil
 import sys
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
 import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.bambu import bench, driver
 from benchmarks.workloads import WORKLOADS, dct_basis

@@ -105,7 +105,7 @@ def judge(tests: list[Test], options):
     try:
         program = build(first.source, first.settings.get("build_options", ""), options.pes)
         if not first.launches:
-            for name in program:
+            for name in (*program, *program.unit.refused):
                 program[name].verilog()
             yield ("wrong", "it builds") if first.flag("expect_build_fail") else ("pass", "")
             return
@@ -179,6 +179,7 @@ def main():
         each["test"]: each
         for each in records
         if (each["engine"] == "interpreter") == options.interpret
+        and each.get("pes", 1) == options.pes
     }
     tests = [test for test in collect(options.folders) if re.search(options.match, test.name)]
     kernels = defaultdict(list)
@@ -206,6 +207,7 @@ def main():
                     "test": test.name,
                     "kernel": test.settings.get("kernel_name"),
                     "engine": "interpreter" if options.interpret else options.sim,
+                    "pes": options.pes,
                     "status": status,
                     "reason": reason,
                     "seconds": seconds,

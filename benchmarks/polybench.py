@@ -47,7 +47,7 @@ def main():
     outcomes = []
     for path in sorted(path for folder in options.folders for path in folder.rglob("*.cl")):
         program = hlscl.compile(path, macros, pes=options.pes)
-        for name in program:
+        for name in (*program, *program.unit.refused):
             count = dimensions(path.read_text(), name)
             try:
                 kernel = program[name]

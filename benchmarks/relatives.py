@@ -2,9 +2,10 @@
 
     python benchmarks/relatives.py [NAME ...]
 
-None has an attribute or a pragma, and most lack `restrict`. Bounds are as for the workloads.
+None has an attribute, a pragma or `restrict`. Bounds are as for the workloads.
 """
 
+import argparse
 import sys
 from pathlib import Path
 
@@ -34,11 +35,16 @@ LAUNCHES = {
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(LAUNCHES))
+    names = parser.parse_args().names
+    for name in set(names) - set(LAUNCHES):
+        parser.error(f"there is no kernel {name!r}")
     program = hlscl.compile(Path(__file__).with_suffix(".cl"), pes=4)
     random = np.random.default_rng(0)
     print("| Kernel | Matches | Cycles | Bound | Ratio |\n|---|---|--:|--:|--:|")
     matches = []
-    for name in sys.argv[1:] or LAUNCHES:
+    for name in names or LAUNCHES:
         global_size, local_size, kinds, bound = LAUNCHES[name]
         arguments = [
             (100 * random.random(kind[1])).astype(kind[0]) if isinstance(kind, tuple) else kind

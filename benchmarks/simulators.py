@@ -3,6 +3,7 @@
 python benchmarks/simulators.py [WORKLOAD ...]
 """
 
+import argparse
 import os
 import sys
 import tempfile
@@ -58,13 +59,18 @@ def measure(workload: Workload) -> list[str]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(WORKLOADS))
+    names = parser.parse_args().names
+    for name in set(names) - set(WORKLOADS):
+        parser.error(f"there is no workload {name!r}")
     with tempfile.TemporaryDirectory() as cache:
         os.environ["HLSCL_CACHE"] = cache
         tools = Toolchain.find() or sys.exit("this needs Verilator and a C++ compiler")
         print(f"Verilator's runtime, once: {seconds(lambda: tools.runtime)[0]:.1f} s\n")
         print("| | Amaranth: build, s | cycles/s | Verilator: build, s | cycles/s ", end="")
         print("| Optimised: build, s | cycles/s |\n|---|--:|--:|--:|--:|--:|--:|")
-        for name in sys.argv[1:] or ("vadd", "matmul"):
+        for name in names or ("vadd", "matmul"):
             print(f"| `{name}` | {' | '.join(measure(WORKLOADS[name]))} |", flush=True)
 
 

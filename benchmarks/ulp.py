@@ -202,6 +202,8 @@ def main():
     parser.add_argument("names", nargs="*", metavar="FUNCTION", default=FUNCTIONS)
     parser.add_argument("--points", type=int, default=20_000)
     options = parser.parse_args()
+    for name in set(options.names) - set(FUNCTIONS):
+        parser.error(f"there is no function {name!r}")
     print("| Function | Limit | `float` | `double` |\n|---|---|---|---|")
     passed = True
     for name in options.names:

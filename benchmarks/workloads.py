@@ -23,7 +23,7 @@ KERNELS = Path(__file__).parent.parent / "kernels"
 
 @dataclass(frozen=True, kw_only=True)
 class Workload:
-    """A launch, and its targets. Those for cycles are multiples of `bound`."""
+    """A launch, and its targets. `target`, for cycles, is a multiple of `bound`."""
 
     name: str
     file: str
@@ -33,9 +33,7 @@ class Workload:
     local_size: tuple[int, ...]
     make_arguments: Callable[[np.random.Generator], list[Any]]
     bound: int  # cycles: the more of what the bus needs, and the busiest statement's waves
-    set_by: str
-    first: float | None = None
-    tuned: float
+    target: float
     fmax_mhz: float | None = None  # at least, on an LFE5U-85F at speed grade 6
     luts: int | None = None  # at most
 
@@ -76,10 +74,8 @@ _ALL = [
         global_size=(16_384,),
         local_size=(256,),
         make_arguments=lambda r: _buffers(r, 16_384, np.int32, np.int32, np.int32),
-        bound=8_192,
-        set_by="reads",
-        first=1.5,
-        tuned=1.05,
+        bound=8_192,  # reads
+        target=1.05,
         fmax_mhz=100,
         luts=4_000,
     ),
@@ -89,10 +85,8 @@ _ALL = [
         global_size=(16_384,),
         local_size=(256,),
         make_arguments=lambda r: [1.7, *_buffers(r, 16_384, np.float32, np.float32), 16_384],
-        bound=8_192,
-        set_by="reads",
-        first=1.5,
-        tuned=1.05,
+        bound=8_192,  # reads
+        target=1.05,
     ),
     Workload(
         name="matmul",
@@ -100,10 +94,8 @@ _ALL = [
         global_size=(64, 64),
         local_size=(16, 16),
         make_arguments=lambda r: [*_buffers(r, 64 * 64, *[np.float32] * 3), 64],
-        bound=65_536,
-        set_by="inner loop",
-        first=1.5,
-        tuned=1.05,
+        bound=65_536,  # inner loop
+        target=1.05,
         fmax_mhz=90,
         luts=16_000,
     ),
@@ -114,9 +106,8 @@ _ALL = [
         global_size=(64, 64),
         local_size=(16, 16),
         make_arguments=lambda r: [*_buffers(r, 64 * 64, *[np.int16] * 3), 64],
-        bound=4_096,
-        set_by="tile loop, reads",
-        tuned=1.25,
+        bound=4_096,  # tile loop, reads
+        target=1.25,
     ),
     Workload(
         name="sobel",
@@ -124,10 +115,8 @@ _ALL = [
         global_size=(128, 128),
         local_size=(16, 16),
         make_arguments=lambda r: [*_buffers(r, 128 * 128, np.uint8, np.uint8), 128, 128],
-        bound=5_184,
-        set_by="staging loop",
-        first=6,
-        tuned=1.4,
+        bound=5_184,  # staging loop
+        target=1.4,
         fmax_mhz=90,
         luts=14_000,
     ),
@@ -137,10 +126,8 @@ _ALL = [
         global_size=(64, 64),
         local_size=(8, 8),
         make_arguments=lambda r: [*_buffers(r, 64 * 64, np.float32, np.float32), dct_basis(), 64],
-        bound=8_192,
-        set_by="either pass",
-        first=6,
-        tuned=1.15,
+        bound=8_192,  # either pass
+        target=1.15,
     ),
     Workload(
         name="shuffle",
@@ -152,9 +139,8 @@ _ALL = [
             *(r.permutation(256).astype(np.uint8) for _ in range(2)),
             16,
         ],
-        bound=8_192,
-        set_by="round loop",
-        tuned=1.25,
+        bound=8_192,  # round loop
+        target=1.25,
     ),
     Workload(
         name="histogram",
@@ -162,9 +148,8 @@ _ALL = [
         global_size=(512,),
         local_size=(256,),
         make_arguments=lambda r: [_random(r, 32_768, np.uint8), np.zeros(256, np.uint32), 32_768],
-        bound=8_192,
-        set_by="counting loop",
-        tuned=1.5,
+        bound=8_192,  # counting loop
+        target=1.5,
     ),
     Workload(
         name="fir",
@@ -177,9 +162,8 @@ _ALL = [
             _random(r, 16, np.int16),
             4_096,
         ],
-        bound=4_096,
-        set_by="its loop",
-        tuned=1.05,
+        bound=4_096,  # its loop
+        target=1.05,
     ),
 ]
 WORKLOADS = {workload.name: workload for workload in _ALL}
@@ -219,7 +203,7 @@ def main() -> int:
         row = results[name] = measure(WORKLOADS[name])
         print(
             f"| `{name}` | {'yes' if row['match'] else 'NO'} | {row['cycles']:,} "
-            f"| {row['bound']:,} | {row['ratio']:.2f} | {WORKLOADS[name].tuned} "
+            f"| {row['bound']:,} | {row['ratio']:.2f} | {WORKLOADS[name].target} "
             f"| {row['compile_seconds']:.1f} |",
             file=table,
             flush=True,

@@ -1,6 +1,7 @@
 """Breaks one of four compute units with stuck-at faults, one at a time, and keeps running.
 
-Needs Verilator. Every product is compared with NumPy's.
+Needs Verilator. Every product is compared with NumPy's. The faults are planted through hlscl's
+internals, which are not public.
 """
 
 import argparse

@@ -12,6 +12,7 @@ import hlscl
 
 KERNEL = Path(__file__).parent.parent / "kernels" / "nfindr.cl"
 GROUP, CORNERS, DIAGONALS, FACETS = 32, 4, 4, 12  # as in the kernel
+STEPS = 32  # in one launch of the independent form
 BANDS = 64
 STARTS = 8  # N-FINDR finds a local maximum, so it is run from several random tetrahedra
 MARGIN = 1e-3  # far above rounding, so that no pixel on a facet is taken to be inside it
@@ -91,7 +92,7 @@ def main() -> int:
     kernel = program["search"]
     with kernel.simulate() as device:
         for which, candidates, spent in ("all", pixels, 0), ("kept", kept, discarding):
-            for how, steps in ("synchronised", 1), ("independent", GROUP):
+            for how, steps in ("synchronised", 1), ("independent", STEPS):
                 found, launches = search(kernel, device, candidates, pixels[starts], steps)
                 volumes = np.linalg.det(np.diff(pixels[found, :3], axis=1))
                 largest = found[np.abs(volumes).argmax()]

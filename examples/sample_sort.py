@@ -94,7 +94,9 @@ def main() -> int:
         for name, keys in inputs(count).items():
             sorter = Sorter(program, {"partition": partition, "sort": sort}, memory)
             right = np.array_equal(sorter.sort(keys), np.sort(keys))
-            all_right &= right and sorter.peak_bytes <= memory
+            if sorter.peak_bytes > memory:
+                sys.exit(f"a launch took {sorter.peak_bytes:,} bytes, more than the device has")
+            all_right &= right
             print(
                 f"{name:<10}{sorter.launches:>3} launches of up to {sorter.peak_bytes:,} bytes "
                 f"{sorter.cycles:>10,} cycles {sorter.cycles / count:>5.1f} a key  "

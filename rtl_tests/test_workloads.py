@@ -16,7 +16,7 @@ def test_runs_near_its_bound(name):
     launch = workload.global_size, workload.local_size, *workload.arguments()
     check = workload.kernel().check(*launch)
     assert check.match, str(check)
-    assert check.cycles <= workload.tuned * workload.bound
+    assert check.cycles <= workload.target * workload.bound
 
 
 @pytest.mark.parametrize("kind", ["lvt", "xor", "multipump", "banked"])

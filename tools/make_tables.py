@@ -1,4 +1,4 @@
-"""Writes hlscl/library/tables, the piecewise polynomials of the math library. Needs mpmath.
+"""Writes hlscl/library/tables, the math library's polynomials and digits of 1/π. Needs mpmath.
 
 A table maps a fraction t in [0, 1) to a fraction f(t). The top bits of t pick a row, and the rest
 are d in [-1/2, 1/2). The row holds a truncated Chebyshev series in d, which is evaluated by

@@ -1,5 +1,6 @@
 """Runs Bambu, Verilator or a bench."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from hlscl.errors import BuildError
 
 def execute(command: list[str], folder: Path) -> str:
     """What the program printed."""
+    if not shutil.which(command[0]):
+        raise BuildError(f"cannot find {command[0]}: put it on PATH")
     done = subprocess.run(
         command,
         cwd=folder,

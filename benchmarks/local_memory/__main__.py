@@ -13,13 +13,13 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
-from benchmarks.local_memory.sweep import CHASE_ITEMS, Sweep
+from benchmarks.local_memory.sweep import CHASE_ITEMS, Sweep, own_latency
 
 SLOTS = {"matmul": 4, "sobel": 4, "dct": 8, "shuffle": 4}  # what the compiler chooses for 4 lanes
 WORKLOADS = tuple(SLOTS)
 KINDS = ("auto", "lvt", "xor", "multipump", "banked", "banked×2", "banked×4")
 COLOURS = {kind: f"C{index}" for index, kind in enumerate(KINDS)}
-LATENCIES = (3, 8, 16, 32)
+LATENCIES = (None, 8, 16, 32)  # None leaves the memory its own
 
 
 def table(head: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
@@ -66,25 +66,25 @@ def latency(sweep: Sweep, folder: Path) -> None:
         slope, _ = np.polyfit(latencies, cycles, 1)
         r2 = f"{np.corrcoef(latencies, cycles)[0, 1] ** 2:.4f}" if np.ptp(cycles) else "flat"
         shown = r2 if len(latencies) > 2 else "two points"
-        rows.append(
-            (name, items, f"{cycles[0]:,.0f}", f"{cycles[-1]:,.0f}", f"{slope:,.1f}", shown)
-        )
+        ends = f"{cycles[0]:,.0f}", f"{cycles[-1]:,.0f}"
+        rows.append((name, items, latencies[0], *ends, f"{slope:,.1f}", shown))
         axes[name.split()[0]].plot(latencies, cycles, "o-", label=f"{items} work-items")
 
-    def run(name: str, cycles: int, **options: int) -> dict[str, Any]:
-        if cycles != LATENCIES[0]:
+    def run(name: str, cycles: int | None, **options: int) -> dict[str, Any]:
+        if cycles:
             options["local_latency"] = cycles
         return sweep.run(name, "lvt", **options)
 
     for items in (4, 32, 256):
         steps = [run("chase", cycles)["cycles"][CHASE_ITEMS.index(items)] for cycles in LATENCIES]
-        fit("chase", items, LATENCIES, steps)
+        fit("chase", items, [own_latency("chase", 1), *LATENCIES[1:]], steps)
     for name in WORKLOADS:
         few = "matmul 4×4" if name == "matmul" else name
-        for variant, latencies, slots in ((few, LATENCIES, 1), (name, (3, 32), SLOTS[name])):
+        for variant, latencies, slots in ((few, LATENCIES, 1), (name, (None, 32), SLOTS[name])):
             runs = [run(variant, cycles, slots=slots) for cycles in latencies]
-            fit(variant, runs[0]["items"], latencies, [each["cycles"] for each in runs])
-    table(("Kernel", "Work-items", "At latency 3", "At 32", "Slope", "R²"), rows)
+            measured = [own_latency(variant, slots), *latencies[1:]]
+            fit(variant, runs[0]["items"], measured, [each["cycles"] for each in runs])
+    table(("Kernel", "Work-items", "Own latency", "At that", "At 32", "Slope", "R²"), rows)
     save(axes, folder / "latency.png", each_legend=True)
 
 

@@ -19,6 +19,17 @@ CHASE_ITEMS = (4, 8, 16, 32, 64, 128, 256)
 SWEPT = {name: WORKLOADS[name] for name in ("matmul", "sobel", "dct", "shuffle")}
 SWEPT["matmul 4×4"] = replace(SWEPT["matmul"], options="-DTILE=4", local_size=(4, 4))
 
+# Without a budget no kind shares its ports in time. The tables give the RAM it takes.
+_UNLIMITED = {"ram_budget": 100_000}
+
+
+def own_latency(name: str, slots: int) -> int:
+    """Of the slowest `lvt` of a kernel with four lanes, without padding."""
+    hardware = {"pes": 4, "local_memory": "lvt", "slots": slots, **_UNLIMITED}
+    chase = name == "chase"
+    kernel = hlscl.compile(SOURCE, **hardware)[name] if chase else SWEPT[name].kernel(**hardware)
+    return max(m.read_latency for m in kernel.plan.memories if m.array.space == "local")
+
 
 class Sweep:
     """A run that is already in `path` is not repeated, so a sweep can be stopped and resumed."""
@@ -40,8 +51,7 @@ class Sweep:
             kind, _, times = kind.partition("×")
             if times:
                 options["local_banks"] = options["pes"] * int(times)
-            # Without a budget no kind shares its ports in time. The tables give the RAM it takes.
-            hardware = {"local_memory": kind, "ram_budget": 100_000, **options}
+            hardware = {"local_memory": kind, **_UNLIMITED, **options}
             self._runs[key] = (
                 self._chase(hardware) if name == "chase" else self._launch(name, hardware)
             )

@@ -49,7 +49,8 @@ def execute(args: Namespace) -> int:
     identity, stored = sweep.load(path) if path.exists() else (job.identity, [])
     if identity != job.identity:
         raise LaunchError(
-            f"{path} is of another source, launch or version: move it, or choose another -o"
+            f"{path} is of another source, launch or version, or differs in a run option or "
+            "--route: move it, or choose another -o"
         )
     stored = [point for point in stored if not (point.problem and point.options in wanted)]
     missing = [options for options in wanted if all(p.options != options for p in stored)]

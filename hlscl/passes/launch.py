@@ -6,9 +6,8 @@ from dataclasses import replace
 from hlscl.ir.kernel import Array, Kernel
 from hlscl.ir.rewrite import Rewriter
 from hlscl.ir.values import Value
-from hlscl.options import HardwareOptions
+from hlscl.options import DEFAULT_GROUP_SIZE, HardwareOptions
 
-_GROUP_SIZE = 256
 _LOCAL_BYTES = 4096
 _ALONE = {"group_id": 0, "num_groups": 1, "global_size": 1}
 
@@ -17,7 +16,7 @@ def bind_launch(kernel: Kernel, options: HardwareOptions) -> Kernel:
     """Also records the greatest group in `attributes.max_group_size`."""
     attributes = kernel.attributes
     group = (1, 1, 1) if attributes.single_work_item else attributes.group_size
-    most = options.max_group_size or attributes.max_group_size or _GROUP_SIZE
+    most = options.max_group_size or attributes.max_group_size or DEFAULT_GROUP_SIZE
     attributes = replace(attributes, max_group_size=math.prod(group) if group else most)
     sized = {
         p.array: replace(p.array, size=options.max_local_bytes or p.array.size or _LOCAL_BYTES)
