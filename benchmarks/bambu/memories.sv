@@ -47,8 +47,9 @@ module axi #(parameter WIDTH = 32, COUNT = 1, LATENCY = 20) (input clk);
         if ((rready || !rvalid) && read_due.size() > 0 && read_due[0] <= now) begin
             at = read_at.pop_front();
             for (int i = 0; i < 4 / BYTES; i++) rdata[i*WIDTH +: WIDTH] <= elements[at / BYTES + i];
-            rlast <= read_last.pop_front();
+            rlast <= read_last[0];
             rvalid <= 1;
+            read_last.pop_front();
             read_due.pop_front();
         end
 

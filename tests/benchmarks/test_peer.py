@@ -19,8 +19,9 @@ from hlscl.ir.interpreter import interpret
 COPY = """
 module copy(clk, reset, start_port, done_port, step, a, m_axi_a_araddr, m_axi_a_arlen,
     m_axi_a_arvalid, m_axi_a_rready, m_axi_a_rvalid, m_axi_a_rdata, m_axi_a_awaddr, m_axi_a_awvalid,
-    m_axi_a_wdata, m_axi_a_wstrb, m_axi_a_wlast, m_axi_a_wvalid, m_axi_a_bready, m_axi_a_bvalid);
-    input clk, reset, start_port, m_axi_a_rvalid, m_axi_a_bvalid;
+    m_axi_a_rlast, m_axi_a_wdata, m_axi_a_wstrb, m_axi_a_wlast, m_axi_a_wvalid, m_axi_a_bready,
+    m_axi_a_bvalid);
+    input clk, reset, start_port, m_axi_a_rvalid, m_axi_a_rlast, m_axi_a_bvalid;
     input [31:0] step, a, m_axi_a_rdata;
     output [31:0] m_axi_a_araddr, m_axi_a_awaddr, m_axi_a_wdata;
     output [7:0] m_axi_a_arlen;
@@ -29,7 +30,8 @@ module copy(clk, reset, start_port, done_port, step, a, m_axi_a_araddr, m_axi_a_
     output m_axi_a_bready, done_port;
     assign m_axi_a_araddr = a + 4, m_axi_a_arlen = 0, m_axi_a_arvalid = start_port;
     assign m_axi_a_awaddr = a + 8, m_axi_a_wdata = m_axi_a_rdata + step, m_axi_a_wstrb = 15;
-    assign m_axi_a_awvalid = m_axi_a_rvalid, m_axi_a_wvalid = m_axi_a_rvalid, m_axi_a_wlast = 1;
+    assign m_axi_a_awvalid = m_axi_a_rvalid, m_axi_a_wvalid = m_axi_a_rvalid;
+    assign m_axi_a_wlast = m_axi_a_rlast;
     assign m_axi_a_rready = 1, m_axi_a_bready = 1, done_port = m_axi_a_bvalid;
 endmodule
 """
