@@ -4,7 +4,7 @@ void dct(const float image[32 * 32], float coefficients[32 * 32], const float ba
     for (int block = 0; block < 16; block++) {
         int corner = block / 4 * 8 * 32 + block % 4 * 8;
         float rows[8 * 8];
-#pragma nounroll
+#pragma unroll 8
         for (unsigned i = 0; i < 8 * 8; i++) {
             float sum = 0.0f;
 #pragma unroll
@@ -12,7 +12,7 @@ void dct(const float image[32 * 32], float coefficients[32 * 32], const float ba
                 sum += image[corner + i / 8 * 32 + k] * basis[i % 8 * 8 + k];
             rows[i] = sum;
         }
-#pragma nounroll
+#pragma unroll 8
         for (unsigned i = 0; i < 8 * 8; i++) {
             float sum = 0.0f;
 #pragma unroll
