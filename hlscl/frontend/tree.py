@@ -23,7 +23,9 @@ class Variable:
     qualifiers: Qualifiers = field(default_factory=Qualifiers)
     hints: MemoryHints = field(default_factory=MemoryHints)
     contents: bytes | None = None  # its first value, where that is constant
-    alias: "Expr | None" = None  # the value of a `__constant` pointer, which has no bytes yet
+    # The `__constant` variable that each pointer in `contents` counts from, by its offset.
+    links: "dict[int, Variable]" = field(default_factory=dict)
+    alias: "Expr | None" = None  # the value of a `__constant` pointer
     local_bytes: int = 0  # what local_mem_size asks for a `__local` pointer argument
     indexed: bool = False  # it holds an array that is subscripted
     escapes: bool = False  # a pointer to it is made
@@ -256,6 +258,7 @@ class Switch:
     value: Expr
     body: Block = field(default_factory=lambda: Block([]))
     cases: dict[int, Label] = field(default_factory=dict)
+    ranges: dict[range, Label] = field(default_factory=dict)  # GNU's `case 1 ... 3`
     default: Label | None = None
     end: Label = field(default_factory=Label)
 

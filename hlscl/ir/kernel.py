@@ -6,7 +6,7 @@ branches. Every effect takes a predicate as its last argument, which counts from
 innermost loop's body: it need not repeat the conditions under which that body runs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from hlscl.errors import Diagnostic, Position
@@ -37,11 +37,22 @@ class Array:
     hints: MemoryHints = MemoryHints()
     position: Position | None = None
     shifts: bool = False  # it stands for registers, of which `ivdep` promises nothing
+    # Until the layout, the 32 bits at each of these offsets still lack that table's address.
+    links: "dict[int, Array]" = field(default_factory=dict)
 
     @property
     def span(self) -> int:
         """The size, rounded up to a power of two."""
         return 1 << (self.size - 1).bit_length()
+
+    def linked_contents(self, address_of: "Callable[[Array], int]") -> bytes:
+        """A table's contents, once the tables that it points to have addresses."""
+        assert self.contents is not None
+        data = bytearray(self.contents)
+        for start, table in self.links.items():
+            address = address_of(table) + int.from_bytes(data[start : start + 4], "little")
+            data[start : start + 4] = (address % (1 << 32)).to_bytes(4, "little")
+        return bytes(data)
 
 
 @dataclass(frozen=True, eq=False)

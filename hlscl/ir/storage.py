@@ -40,7 +40,10 @@ class Storage:
 
     def add_array(self, array: Array, size: int) -> None:
         if array.contents is not None:
-            self.add(array, np.frombuffer(array.contents.ljust(size, b"\0"), np.uint8)[None])
+            # A table may point to itself, so it has its address before its contents.
+            self.add(array, data := np.zeros((1, size), np.uint8))
+            contents = array.linked_contents(lambda table: self.region(table).base)
+            data[0, : len(contents)] = np.frombuffer(contents, np.uint8)
         else:
             rows = self._rows[array.space]
             self.add(array, self._random.integers(0, 256, (rows[-1] + 1, size), np.uint8), rows)

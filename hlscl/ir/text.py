@@ -14,7 +14,7 @@
 
 A value's line has its operands, its attr and, for a leaf, its interval. A constant is `bits:width`.
 Other words are the fields of a dataclass, in order or by name. Positions, diagnostics, the
-scopes of arrays and the formats of printf are left out.
+scopes and links of arrays, and the formats of printf are left out.
 """
 
 import ast
@@ -92,7 +92,8 @@ class _Printer:
         return [
             ("" if field.default is MISSING else f"{field.name}=") + self.word(item)
             for field in fields(record)
-            if (item := getattr(record, field.name)) != field.default and field.name != "position"
+            if (item := getattr(record, field.name)) != field.default
+            and field.name not in ("position", "links")
         ]
 
     def value(self, wanted: Value) -> str:

@@ -10,7 +10,7 @@ from hlscl.errors import CompileError
 from hlscl.ir.kernel import MAX_ARRAY_BYTES, Array, Kernel, MemoryHints, Parameter, values
 from hlscl.ir.rewrite import Rewriter
 from hlscl.ir.values import Value
-from hlscl.passes.analysis.pointers import Target, find_targets, origin
+from hlscl.passes.analysis.pointers import Target, find_targets, named_arrays, origin
 
 MAX_SPACE_BYTES = 1 << 24  # all the arrays of one address space
 
@@ -38,8 +38,8 @@ def _groups(arrays: list[Array], reached: list[tuple[Target, ...]]) -> list[list
 
 
 def _merge(group: list[Array]) -> tuple[Array, list[int]]:
-    """One array that holds them all, and the offset of each."""
-    offsets, contents, size = [], b"", 0
+    """One array with room for them all, and the offset of each."""
+    offsets, size = [], 0
     for array in group:
         if array.size > MAX_ARRAY_BYTES:
             raise CompileError(
@@ -50,8 +50,6 @@ def _merge(group: list[Array]) -> tuple[Array, list[int]]:
         # Kernels read byte arrays as words, counting on an alignment that they never asked for.
         size += -size % max(array.align, min(array.span, 16))
         offsets.append(size)
-        if array.contents is not None:
-            contents = contents.ljust(size, b"\0") + array.contents
         size += max(array.size, 1)
     first = group[0]
     if len(group) == 1 and first.size:
@@ -61,7 +59,6 @@ def _merge(group: list[Array]) -> tuple[Array, list[int]]:
         name="+".join(array.name for array in group),
         size=size,
         align=max(array.align for array in group),
-        contents=None if first.contents is None else contents.ljust(size, b"\0"),
         hints=next((a.hints for a in group if a.hints != MemoryHints()), first.hints),
     )
     return merged, offsets
@@ -73,13 +70,14 @@ class _Layout(Rewriter):
         self._targets = find_targets(kernel)
         self._merged: dict[Array, Array] = {}
         self._address: dict[Array, int] = {}
-        found = dict.fromkeys(origin(kernel, value) for value in values(kernel.body))
-        arrays = [array for array in found if isinstance(array, Array)]
+        arrays = named_arrays(kernel, values(kernel.body))
+        groups = [
+            (group, *_merge(group)) for group in _groups(arrays, list(self._targets.values()))
+        ]
         # A table's address must differ from every buffer's, so tables lie at the very top.
         free = {"private": 1, "local": 1, "constant": (1 << 32) - 8 * MAX_SPACE_BYTES}
         used = dict.fromkeys(free, 0)
-        for group in _groups(arrays, list(self._targets.values())):
-            merged, offsets = _merge(group)
+        for group, merged, offsets in groups:
             used[merged.space] += merged.size
             if used[merged.space] > MAX_SPACE_BYTES:
                 raise CompileError(
@@ -88,9 +86,20 @@ class _Layout(Rewriter):
                 )
             base = free[merged.space] + -free[merged.space] % max(merged.span, merged.align)
             free[merged.space] = base + merged.size
-            self._address[merged] = base
             for array, offset in zip(group, offsets, strict=True):
-                self._merged[array], self._address[array] = merged, base + offset
+                self._address[array] = base + offset
+        for group, merged, offsets in groups:
+            whole = merged if merged.contents is None else self._fill(merged, group, offsets)
+            self._address[whole] = self._address[group[0]]
+            self._merged.update(dict.fromkeys(group, whole))
+
+    def _fill(self, merged: Array, tables: list[Array], offsets: list[int]) -> Array:
+        contents = b""
+        for table, offset in zip(tables, offsets, strict=True):
+            contents = contents.ljust(offset, b"\0") + table.linked_contents(
+                self._address.__getitem__
+            )
+        return replace(merged, contents=contents.ljust(merged.size, b"\0"), links={})
 
     def leaf(self, old: Value) -> Value:
         target = origin(self.kernel, old)

@@ -109,3 +109,16 @@ def test_each_work_item_walks_a_row_of_its_own(check_kernel):
     assert check_kernel(source, (1024,), (64,), a, b, 30, pes=4).cycles < 1.5 * 256 * 30
     check_kernel(source, (70,), (7,), a, b, 11, pes=4, memory_stalls=1)
     check_kernel(source, (70,), (7,), a, a, 11, pes=4, memory_stalls=2)
+
+
+def test_pointers_in_a_table_lead_to_tables_and_past_buffers():
+    source = """
+    __constant short odd[] = {1, 3, 5}, even[] = {0, 2, 4, 6};
+    __constant short *__constant rows[] = {odd, even + 1, 0, even};
+    __kernel void k(__constant short *given, __global int *out) {
+        int i = get_global_id(0);
+        out[i] = (rows[i & 3] ?: given)[i >> 2];
+    }"""
+    out = np.zeros((3, 4), np.int32)
+    hlscl.compile(source, pes=2)["k"].run((12,), (4,), np.int16([-1, -2, -3]), out, sim="amaranth")
+    assert out.T.tolist() == [[1, 3, 5], [2, 4, 6], [-1, -2, -3], [0, 2, 4]]

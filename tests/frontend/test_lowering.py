@@ -214,3 +214,35 @@ def test_printf_writes_records_while_they_fit():
     buffer[0], buffer[-3:] = PRINTF_BYTES - 16, 5
     interpret(kernel, 1, 1, out, 9, buffer)
     assert (out[0], buffer[-3:].tolist()) == (-1, [0, 5, 5])
+
+
+# Oclgrind cannot start a program with these.
+LINKED_TABLES = """
+constant int primes[] = {2, 3, 5, 7}, squares[] = {0, 1, 4, 9, 16};
+constant int *constant second = primes + 1;
+constant int *constant series[] = {primes, &squares[2], [2] = primes, &primes[4] - 1, [2] = 0};
+struct Link { int value; constant struct Link *next; constant char *name; };
+constant struct Link ring[] = {{10, &ring[2], "a"}, {20, ring, "b"}, {30, ring + 1, "c"}};
+constant struct Link entry = {40, &ring[1], "d"};
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("p[0] = series[n] ? *series[n] : -1;", [2, 4, -1, 7]),
+        ("p[0] = series[3][-n] + 10 * (series[n] == primes);", [17, 5, 3, 2]),
+        (
+            "constant int *constant *at = n & 1 ? &second : series; p[0] = (*at)[n / 2];",
+            [2, 3, 3, 5],
+        ),
+        ("struct Link at = entry; while (n--) at = *at.next; p[0] = at.value;", [40, 20, 10, 30]),
+        ("p[0] = (n ? ring[n - 1].name : entry.next->next->name)[0];", list(b"aabc")),
+    ],
+)
+def test_tables_hold_pointers(body, expected):
+    kernel = translate(LINKED_TABLES + source_of(body)).kernel("k")
+    results = np.zeros((4, 1), np.int32)
+    for n, out in enumerate(results):
+        interpret(kernel, 1, 1, out, n)
+    assert results.ravel().tolist() == expected

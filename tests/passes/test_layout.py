@@ -43,6 +43,21 @@ def test_a_load_of_a_table_or_a_buffer_is_split(optimized):
     assert [load.attr.space for load in find(kernel, "load")] == ["constant", "global"]
 
 
+def test_pointers_in_a_table_reach_only_their_tables(optimized):
+    tables = """
+        constant int x[2] = {1, 2}, y[3] = {3, 4, 5}, z[4] = {6, 7, 8, 9};
+        constant int *constant rows[2] = {y + 1, x};
+    """
+    kernel = optimized("r[g] = rows[l & 1][l >> 2] * z[l & 3] + rows[0][1];", tables)
+    assert {load.attr.targets[0].name for load in find(kernel, "load")} == {"rows", "y+x", "z"}
+
+
+def test_a_table_may_point_into_itself(optimized):
+    ring = "constant struct N { int v; constant struct N *to; } t[] = {{1, t + 1}, {2, t}};"
+    body = "constant struct N *p = t; for (int i = 0; i < l; i++) p = p->to; r[g] = p->v;"
+    assert {load.attr.targets[0].name for load in find(optimized(body, ring), "load")} == {"t"}
+
+
 def test_a_huge_array_is_refused(optimized):
     with pytest.raises(CompileError, match=r"big.*(1,048,576|bytes)"):
         optimized("int big[400000]; big[l] = 1; r[g] = big[n];")

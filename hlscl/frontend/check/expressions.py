@@ -83,6 +83,8 @@ class ExpressionChecker(TypeChecker):
                 return members.member(base, node.field.name, node.field.coord)
             case c_ast.Cast():
                 return self._cast(node)
+            case c_ast.TernaryOp(iftrue=None):
+                return operators.or_else(self.value(node.cond), self.value(node.iffalse), at)
             case c_ast.TernaryOp():
                 test, first, second = [self.value(x) for x in node]
                 return operators.conditional(test, first, second, at)

@@ -13,6 +13,7 @@ from hlscl.frontend.check.conversions import (
     promoted,
 )
 from hlscl.frontend.lower.arithmetic import COMPARISONS
+from hlscl.frontend.lower.constants import constant_bytes
 from hlscl.frontend.types import (
     BOOL,
     INT,
@@ -139,6 +140,15 @@ def _common_pointer(first: tree.Expr, second: tree.Expr) -> Pointer | None:
         align=min(x.qualifiers.align or x.target.align, y.qualifiers.align or y.target.align),
     )
     return Pointer(x.target if x.target == y.target else VOID, both)
+
+
+def or_else(first: tree.Expr, second: tree.Expr, at: Position) -> tree.Expr:
+    """GNU's `first ?: second`, which evaluates `first` once."""
+    if constant_bytes(first) is not None:
+        return conditional(first, first, second, at)
+    kept = tree.Name(first.type, at, tree.Variable("temporary", first.type, at))
+    chosen = conditional(kept, kept, second, at)
+    return tree.Sequence(chosen.type, at, [tree.Declare(kept.variable, first)], chosen)
 
 
 def conditional(test: tree.Expr, first: tree.Expr, second: tree.Expr, at: Position) -> tree.Expr:

@@ -12,7 +12,8 @@ from hlscl.frontend.check.conversions import assignable, condition, convert, int
 from hlscl.frontend.check.expressions import ExpressionChecker
 from hlscl.frontend.check.scopes import Broken
 from hlscl.frontend.check.variables import declare_variable
-from hlscl.frontend.types import BOOL, VOID, is_integer
+from hlscl.frontend.syntax.parser import Range
+from hlscl.frontend.types import BOOL, VOID, element_of, is_integer
 from hlscl.frontend.unsupported import refuse
 from hlscl.ir.kernel import LoopHints
 
@@ -204,10 +205,9 @@ class StatementChecker(ExpressionChecker):
             switch.default = label
             return label
         with self.log.recovering():
-            number = self.integer_constant(node.expr, "a case")
-            bits = number % (1 << 8 * switch.value.type.size)
-            if switch.cases.setdefault(bits, label) is not label:
-                raise CompileError(f"this switch already has a case {number}", node.coord)
+            ends = (node.expr.low, node.expr.high) if isinstance(node.expr, Range) else (node.expr,)
+            numbers = [self.integer_constant(end, "a case") for end in ends]
+            _add_case(switch, numbers[0], numbers[-1], label, node.coord)
         return label
 
     def _target(self, name: str) -> _Target:
@@ -240,3 +240,22 @@ class StatementChecker(ExpressionChecker):
             must = "cannot return a value" if result == VOID else f"must return '{result}'"
             raise CompileError(f"'{name}' {must}", node.coord)
         return tree.Return(value and assignable(value, result, self.log))
+
+
+def _add_case(switch: tree.Switch, low: int, high: int, label: tree.Label, at: Position) -> None:
+    type_ = element_of(switch.value.type)
+    low, high = ((end - type_.least) % (1 << type_.bits) + type_.least for end in (low, high))
+    if low > high:
+        return
+    taken = [max(low, old.start) for old in switch.ranges if old.start <= high and low < old.stop]
+    taken += [
+        n
+        for n in ([low] if low == high else switch.cases)
+        if n in switch.cases and low <= n <= high
+    ]
+    if taken:
+        raise CompileError(f"this switch already has a case {min(taken)}", at)
+    if low == high:
+        switch.cases[low] = label
+    else:
+        switch.ranges[range(low, high + 1)] = label

@@ -8,6 +8,7 @@ from hlscl.frontend import tree
 from hlscl.frontend.check.conversions import refuse_half
 from hlscl.frontend.check.expressions import ExpressionChecker, check_size
 from hlscl.frontend.check.initializers import initializer
+from hlscl.frontend.check.links import link_table
 from hlscl.frontend.lower.constants import constant_bytes
 from hlscl.frontend.syntax.parser import annotations_of
 from hlscl.frontend.types import ArrayOf, Pointer
@@ -50,25 +51,5 @@ def declare_variable(checker: ExpressionChecker, node: Any) -> tree.Declare | No
     if qualifiers.space != "constant":
         return tree.Declare(variable, initial)
     if variable.contents is None:
-        if not (isinstance(type_, Pointer) and _is_fixed_address(initial)):
-            raise CompileError(
-                f"'{name}' is __constant, so its initialiser must be made of constant numbers",
-                initial.position,
-            )
-        variable.alias = initial
+        link_table(variable, initial)
     return None
-
-
-def _is_fixed_address(node: tree.Expr) -> bool:
-    match node:
-        case tree.AddressOf() | tree.Convert():
-            return _is_fixed_address(node.operand)
-        case tree.Element(base=base, index=offset) | tree.Binary(left=base, right=offset):
-            return _is_fixed_address(base) and constant_bytes(offset) is not None
-        case tree.Member():
-            return _is_fixed_address(node.base)
-        case tree.Name(variable=variable):
-            return variable.alias is not None or (
-                variable.qualifiers.space == "constant" and variable.contents is not None
-            )
-    return False

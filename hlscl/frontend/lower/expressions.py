@@ -177,6 +177,7 @@ class ExpressionLowering(ABC):
 def _is_small_constant(variable: tree.Variable) -> bool:
     return (
         variable.qualifiers.const
+        and not variable.links
         and not isinstance(variable.type, ArrayOf)
         and variable.type.size <= limits.VALUE_BYTES
     )

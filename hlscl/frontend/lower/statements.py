@@ -1,9 +1,9 @@
 """Lowers statements, and inlines calls."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from hlscl.errors import CompileError
 from hlscl.frontend import tree
 from hlscl.frontend.lower import parts, places
 from hlscl.frontend.lower.constants import constant_bytes
@@ -40,9 +40,11 @@ class StatementLowering(ExpressionLowering):
     def variable(self, variable: tree.Variable) -> InMemory | InRegisters:
         if places.lives_in_registers(variable):
             return InRegisters(variable)
-        if variable.alias is not None:
-            message = f"the address of '{variable.name}', a __constant pointer, cannot be taken"
-            raise CompileError(message, self.builder.position)
+        array = self._array(variable)
+        access = places.access(array.space, array.align, variable.qualifiers.volatile)
+        return InMemory(variable.type, self.builder.source("address", 32, array), access)
+
+    def _array(self, variable: tree.Variable) -> Array:
         qualifiers = variable.qualifiers
         space = "constant" if _is_table(variable) else qualifiers.space or "private"
         arrays = self._frames[-1].arrays if space == "private" else self._shared
@@ -53,8 +55,9 @@ class StatementLowering(ExpressionLowering):
             arrays[variable] = Array(
                 variable.name, space, variable.type.size, align, contents, variable.hints, position
             )
-        address = self.builder.source("address", 32, arrays[variable])
-        return InMemory(variable.type, address, places.access(space, align, qualifiers.volatile))
+            for offset, table in variable.links.items():
+                arrays[variable].links[offset] = self._array(table)
+        return arrays[variable]
 
     def call(self, node: tree.Call | tree.Intrinsic, arguments: list[Parts]) -> Parts:
         if isinstance(node, tree.Intrinsic):
@@ -189,11 +192,18 @@ class StatementLowering(ExpressionLowering):
             def dispatch(target: tree.Label, condition: Value) -> None:
                 flow.jump(target, State(flow.extend(start.path, condition), dict(start.values)))
 
+            def tests() -> Iterator[tuple[tree.Label, Value]]:
+                for constant, label in node.cases.items():
+                    yield label, b.compare("eq", value, constant)
+                for span, label in node.ranges.items():
+                    past_start = b.binary("sub", value, span.start)
+                    last = b.const(value.width, span.stop - 1 - span.start)
+                    yield label, b.invert(b.compare("ult", last, past_start))
+
             matched = flow.false
-            for constant, label in node.cases.items():
-                equal = b.compare("eq", value, constant)
-                matched = b.binary("or", matched, equal)
-                dispatch(label, equal)
+            for label, test in tests():
+                matched = b.binary("or", matched, test)
+                dispatch(label, test)
             dispatch(node.default or node.end, b.invert(matched))
             self.statement(node.body)
             self.locate(node.value.position)

@@ -47,6 +47,14 @@ class Group:
     coord: Position
 
 
+@dataclass
+class Range:
+    """GNU's `low ... high`, after `case`."""
+
+    low: Any
+    high: Any
+
+
 def parse(tokens: list[Token], type_names: Iterable[str], log: Log) -> Syntax:
     return _Parser(tokens, type_names, log).run()
 
@@ -298,6 +306,22 @@ class _Parser(_Base):
         result, end = self._type_names[key]
         self._reset(end)
         return result
+
+    def _parse_constant_expression(self) -> Any:
+        last = self._tokens.peek(0)
+        low = super()._parse_constant_expression()
+        if last is not None and last.type == "CASE" and self._accept("ELLIPSIS"):
+            return Range(low, super()._parse_constant_expression())
+        return low
+
+    def _parse_conditional_expression(self) -> Any:
+        # GNU's `a ?: b` has no middle operand.
+        test = self._parse_binary_expression()
+        if not self._accept("CONDOP"):
+            return test
+        first = None if self._peek_type() == "COLON" else self._parse_expression()
+        self._expect("COLON")
+        return c_ast.TernaryOp(test, first, self._parse_conditional_expression(), test.coord)
 
     def _parse_primary_expression(self) -> Any:
         last = self._tokens.peek(0)

@@ -5,6 +5,7 @@ memory. OpenCL 1.2 has no pointer that outlives a launch, so no others can be me
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from hlscl.ir.kernel import Array, Kernel, Parameter, effects, loops, values
 from hlscl.ir.operations import ACCESSES, EFFECTS
@@ -22,6 +23,18 @@ def origin(kernel: Kernel, leaf: Value) -> Target | None:
     return None
 
 
+def named_arrays(kernel: Kernel, graph: Iterable[Value]) -> list[Array]:
+    """The arrays whose addresses are among these values, or in the tables among those arrays."""
+    named = dict.fromkeys(origin(kernel, value) for value in graph)
+    arrays = [array for array in named if isinstance(array, Array)]
+    for array in arrays:  # grows on the way
+        for table in array.links.values():
+            if table not in named:
+                named[table] = None
+                arrays.append(table)
+    return arrays
+
+
 def _space(target: Target) -> str:
     if isinstance(target, Array):
         return target.space
@@ -33,7 +46,8 @@ def find_targets(kernel: Kernel) -> dict[Value, tuple[Target, ...]]:
     graph = list(values(kernel.body))
     origins = {leaf: target for leaf in graph if not leaf.args and (target := origin(kernel, leaf))}
     buffers = [p for p in kernel.parameters if p.kind not in ("value", "local")]
-    objects = list(dict.fromkeys([*buffers, *origins.values()]))
+    arrays = named_arrays(kernel, origins)
+    objects: list[Target] = [*buffers, *arrays]
     accesses = [effect for effect in effects(kernel.body) if effect.opcode in ACCESSES]
     candidates = {
         access: access.attr.targets or [o for o in objects if _space(o) == access.attr.space]
@@ -44,6 +58,8 @@ def find_targets(kernel: Kernel) -> dict[Value, tuple[Target, ...]]:
     reach: dict[object, set[Target]] = defaultdict(set)
     for leaf, target in origins.items():
         reach[leaf].add(target)
+    for array in arrays:
+        reach[array].update(array.links.values())
     targets: dict[Value, tuple[Target, ...]] = {}
     guess = False
     while True:

@@ -102,3 +102,22 @@ int old_style(n, list, scale) global const int list[]; short scale; int n; {
 }
 
 CASE(old_style_definitions) { out[0] = old_style(a, in, d); }
+
+CASE(case_ranges) {
+    switch (c) {
+    case -99 ... -50: out[0] = 1; break;
+    case -10 ... 10: out[0] = 2;
+    case 11: out[1] = 3; break;
+    case 30 ... 20: out[0] = 4; break;
+    default: out[0] = 5; break;
+    case 60 ... INT_MAX: out[0] = 6;
+    }
+    switch ((ulong)d) { case 0 ... LONG_MAX: out[2] = 1; break; case -4000000 ... -1: out[2] = 2; }
+}
+
+CASE(middle_operand_left_out) {
+    int sized[0 ?: 3];
+    out[0] = a++ ?: b++; out[1] = a; out[2] = b; out[3] = sizeof sized;
+    out[4] = as_int((c & 1) ?: 0.5f); out[5] = *((a & 1 ? in + 1 : 0) ?: in);
+    for (int i = 0; (i ?: 1) < b; i++) out[6] += (c & i) ?: (d & i) ?: 100;
+}
