@@ -1,6 +1,8 @@
 """Makes a kernel's plan. This is the order of the decisions."""
 
-from hlscl.errors import Diagnostic
+from collections.abc import Callable
+
+from hlscl.errors import CompileError, Diagnostic
 from hlscl.ir.kernel import Kernel
 from hlscl.options import HardwareOptions
 from hlscl.passes.analysis.linear import Linears
@@ -38,12 +40,20 @@ def make_plan(kernel: Kernel, options: HardwareOptions) -> Plan:
     refused = 0
     while sizes.alone and refused < min(len(found := nests(kernel)), _MOST_REFUSALS):
         joined = flatten_nest(kernel, found[refused])
-        trial = _plan_with_bypass(joined, sizes)
-        if _no_slower(trial, plan):
+        trial = _attempt(_plan_with_bypass, joined, sizes)
+        if trial and _no_slower(trial, plan):
             kernel, plan = joined, trial
         else:
             refused += 1
     return plan
+
+
+def _attempt(planner: Callable[[Kernel, Sizes], Plan], kernel: Kernel, sizes: Sizes) -> Plan | None:
+    """Another form of a kernel may miss an option, such as `local_latency`, that the first met."""
+    try:
+        return planner(kernel, sizes)
+    except CompileError:
+        return None
 
 
 def _intervals(plan: Plan) -> list[int]:
@@ -61,8 +71,8 @@ def _plan_with_bypass(kernel: Kernel, sizes: Sizes) -> Plan:
     """Only a schedule tells whether a bypass is of use."""
     plan = _plan(kernel, sizes)
     if max(_intervals(plan), default=1) > 1 and (other := bypass(kernel)) is not kernel:
-        trial = _plan(other, sizes)
-        if _no_slower(trial, plan) and sum(_intervals(trial)) < sum(_intervals(plan)):
+        trial = _attempt(_plan, other, sizes)
+        if trial and _no_slower(trial, plan) and sum(_intervals(trial)) < sum(_intervals(plan)):
             return trial
     return plan
 

@@ -79,6 +79,19 @@ def test_latency_is_padded_but_never_cut():
         scatter(local_memory="lvt", local_latency=1)
 
 
+def test_a_nest_stays_apart_where_joining_it_would_miss_the_latency():
+    source = """
+    __attribute__((max_global_work_dim(0))) kernel void k(global int *p, int n) {
+        local int s[256];
+        for (int i = 0; i < n; i++) {
+            s[i] = p[i];
+            for (int j = 0; j < n; j++) s[p[j] & 63] += i;
+        }
+        p[0] = s[n];
+    }"""
+    assert hlscl.compile(source, local_latency=2)["k"].plan.memories[0].read_latency == 2
+
+
 def test_ii_shares_multipliers():
     dsps = [
         estimate(plan_of(KERNELS / "matmul.cl", "-DT=short -DUNROLL", pes=4, ii=ii)).dsps
