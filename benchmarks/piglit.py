@@ -32,6 +32,7 @@ FORMAT = 1
 UNWRITTEN = 0xA5  # fills outputs, so that a missing store of zero shows
 GRANULE = 128  # a few tests overrun their buffers, within what a device would have allocated
 LARGEST_GROUP = 4096
+MAX_CYCLES = 10**9  # so that --timeout alone stops a test that computes long on few words
 
 
 def exclusion(test: Test) -> str | None:
@@ -115,7 +116,8 @@ def judge(tests: list[Test], options):
                 run, local_memory = partial(interpret, optimize(kernel.ir, program.hardware)), int
             else:
                 device = stack.enter_context(kernel.simulate(sim=options.sim))
-                run, local_memory = partial(kernel.run, device=device), hlscl.LocalMemory
+                run = partial(kernel.run, device=device, max_cycles=MAX_CYCLES)
+                local_memory = hlscl.LocalMemory
             for test in tests:
                 yield launch(test, kernel, run, local_memory)
                 done += 1
