@@ -13,6 +13,8 @@ from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
 DOUBLE_CLOCK = "sync2x"  # the domain whose rising edges include those of `sync`; it has no reset
+# Amaranth numbers the inputs of a top module, and the outputs of an instance, with 16 bits.
+MOST_PIN_BITS = 65_000
 
 # A port's name, its signal, and whether it is an output.
 Pin = tuple[str, Any, bool]
@@ -36,7 +38,7 @@ def pins(component: wiring.Component) -> list[Pin]:
 class Shared(Elaboratable):
     """Adds `component` to a design so that all with an equal `key` are one Verilog module.
 
-    Amaranth would elaborate and write each instance anew.
+    Amaranth would elaborate and write each instance anew, as it does where the pins are too many.
     """
 
     def __init__(
@@ -48,7 +50,11 @@ class Shared(Elaboratable):
         self.double_clock = double_clock
 
     def elaborate(self, platform: Any) -> Any:
-        return platform.instance(self) if isinstance(platform, _Library) else self.component
+        if not isinstance(platform, _Library):
+            return self.component
+        ports = pins(self.component)
+        widths = [sum(len(signal) for _, signal, out in ports if out == way) for way in _DIRECTIONS]
+        return platform.instance(self, ports) if max(widths) <= MOST_PIN_BITS else self.component
 
 
 class _Library:
@@ -64,8 +70,7 @@ class _Library:
         listed = [(pin, signal, _DIRECTIONS[output]) for pin, signal, output in ports]
         self.modules.append(rtlil.convert_fragment(fragment, listed, name, emit_src=False)[0])
 
-    def instance(self, shared: Shared) -> Instance:
-        ports = pins(shared.component)
+    def instance(self, shared: Shared, ports: list[Pin]) -> Instance:
         if shared.key in self._names:
             shared.component._MustUse__silence = True
         else:
