@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from hlscl.errors import LaunchError, RunError
@@ -66,7 +67,7 @@ def ask(job: Job, seconds: float, prelude: Sequence[str] = ()) -> Answer:
     lines = ["#pragma OPENCL FP_CONTRACT OFF", *prelude, *_mends(job.builtins)]
     if "-cl-fast-relaxed-math" in options.flags:
         lines.append("#define __FAST_RELAXED_MATH__ 1")
-    lines += options.directives
+    lines += [*options.directives, "#line 1"]
 
     with tempfile.TemporaryDirectory(prefix="hlscl-") as name:
         folder = Path(name)
@@ -91,7 +92,7 @@ def ask(job: Job, seconds: float, prelude: Sequence[str] = ()) -> Answer:
     def relocated(message: str) -> str:
         """Positions in the text that the reference saw, as positions in the user's."""
         pattern = r"(?:At line (\d+) \(column \d+\) of input\.cl|input\.cl:(\d+):\d+)"
-        return re.sub(pattern, lambda at: f"{label}:{int(at[1] or at[2]) - len(lines)}", message)
+        return re.sub(pattern, lambda at: f"{label}:{at[1] or at[2]}", message)
 
     if "error" in reply:
         raise (LaunchError if reply["bad_input"] else RunError)(relocated(reply["error"]))
@@ -114,6 +115,15 @@ def _mends(builtins: Collection[str]) -> list[str]:
                 " { a = a * b; return a + c; }"
             )
         lines += ["#undef mad", "#define mad __hlscl_mad"]
+    if "ldexp" in builtins:
+        # Given one exponent for a vector, Oclgrind scales only the first element.
+        for scalar, width in product(("float", "double"), _WIDTHS):
+            lines += [
+                f"__attribute__((overloadable)) {scalar}{width} __hlscl_ldexp({scalar}{width} x, "
+                f"{exponent} k) {{ return ldexp(x, (int{width})k); }}"
+                for exponent in dict.fromkeys(("int", f"int{width}"))
+            ]
+        lines += ["#undef ldexp", "#define ldexp __hlscl_ldexp"]
     # Oclgrind rounds a negative float towards zero, where it should round down.
     down = [
         name for name in builtins if re.fullmatch(r"convert_u?(char|short|int|long).*_rtn", name)

@@ -64,12 +64,14 @@ def test_the_known_faults_and_freedoms_of_the_reference_do_not_count():
             #pragma OPENCL FP_CONTRACT ON
             out[4] = as_int(x * x - 1.0f);
         }
+        out[5] = __LINE__;
+        out[6] = ldexp((float2)(x, 3), 2).y + ldexp((float2)x, (int2)(1, 4)).y + ldexp(x, 6);
     """
-    out, x = np.zeros(5, np.int32), np.float32(1 + 2**-12)
+    out, x = np.zeros(7, np.int32), np.float32(1 + 2**-12)
     result = kernel(body).check(1, 1, out, x, **QUICK)
     assert result and result.tolerance == 0 and "size_t" in result.notes[0], str(result)
     unfused = (x * x - 1).view(np.int32)
-    assert out.tolist() == [7, -2, unfused, 0, unfused]
+    assert out.tolist() == [7, -2, unfused, 0, unfused, 12, 92]
 
 
 def test_awkward_files_and_options_reach_the_reference(tmp_path, check_kernel):
