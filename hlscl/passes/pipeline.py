@@ -24,6 +24,7 @@ from hlscl.passes.stores import merge_stores
 from hlscl.passes.tables import fold_tables, make_tables
 from hlscl.passes.tidy import tidy_loops
 from hlscl.passes.unroll import unroll, unroll_partly
+from hlscl.passes.warp_warning import warn_of_warps
 
 MAX_LOOP_DEPTH = 32
 
@@ -56,6 +57,7 @@ _COMMITTING: tuple[Pass, ...] = (
 _FINISHING: tuple[Pass, ...] = (
     demote_doubles,
     warn_of_doubles,
+    warn_of_warps,
     share_products,
     reduce_division,
     balance_chains,
