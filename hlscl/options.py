@@ -27,6 +27,13 @@ _LIMITS = {
 }
 
 
+def at_most(name: str, wanted: int) -> int:
+    """The greatest number up to `wanted` that an option may be."""
+    if name in _LIMITS:
+        return min(wanted, _LIMITS[name][1])
+    return max(choice for choice in _CHOICES[name] if isinstance(choice, int) and choice <= wanted)
+
+
 @dataclass(frozen=True, kw_only=True)
 class HardwareOptions:
     """`None` leaves a choice to the kernel's attributes, and then to the compiler."""

@@ -5,14 +5,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hlscl.errors import CompileError
+from hlscl.errors import CompileError, Position
 
 FILE_BYTES = 8 << 20
 INCLUDE_DEPTH = 200
 TOKENS = 2_000_000  # read from files and made by macros
 NESTING = 256  # of brackets, and of macro calls in arguments
 TYPE_BYTES = 1 << 31
-VALUE_BYTES = 1 << 14  # of a struct that is copied whole
+VALUE_BYTES = 1 << 14  # of a struct that is passed or returned by value
 INLINED_NODES = 500_000  # expressions and statements in one kernel, with its calls inlined
 ERRORS = 20
 PRINTF_BYTES = 1 << 20  # the buffer that printf fills, with the word that counts its bytes
@@ -22,7 +22,7 @@ _recursion_lock = threading.RLock()
 
 
 @contextmanager
-def deep_recursion() -> Iterator[None]:
+def deep_recursion(position: Position | None = None) -> Iterator[None]:
     """Lets the trees of long sums and `else if` chains be walked recursively."""
     with _recursion_lock:
         before = sys.getrecursionlimit()
@@ -31,7 +31,7 @@ def deep_recursion() -> Iterator[None]:
             yield
         except RecursionError:
             raise CompileError(
-                "the program chains too many operators, statements or calls inside one another"
+                "this chains too many operators, statements or calls inside one another", position
             ) from None
         finally:
             sys.setrecursionlimit(before)

@@ -71,8 +71,9 @@ class Unit:
 
     def kernel(self, name: str) -> Kernel:
         """New IR for a kernel, at every call."""
-        with deep_recursion():
-            return lower_kernel(self._function(name))
+        function = self._function(name)
+        with deep_recursion(function.position):
+            return lower_kernel(function)
 
     def builtins(self, name: str) -> set[str]:
         """The built-in functions that a kernel calls, itself or in the program's functions."""

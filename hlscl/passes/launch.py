@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
+from hlscl.errors import Diagnostic
 from hlscl.ir.kernel import Array, Kernel
 from hlscl.ir.rewrite import Rewriter
 from hlscl.ir.values import Value
-from hlscl.options import DEFAULT_GROUP_SIZE, HardwareOptions
+from hlscl.options import DEFAULT_GROUP_SIZE, HardwareOptions, at_most
 
 _LOCAL_BYTES = 4096
 _ALONE = {"group_id": 0, "num_groups": 1, "global_size": 1}
@@ -14,6 +16,7 @@ _ALONE = {"group_id": 0, "num_groups": 1, "global_size": 1}
 
 def bind_launch(kernel: Kernel, options: HardwareOptions) -> Kernel:
     """Also records the greatest group in `attributes.max_group_size`."""
+    kernel = _within_limits(kernel, options)
     attributes = kernel.attributes
     group = (1, 1, 1) if attributes.single_work_item else attributes.group_size
     most = options.max_group_size or attributes.max_group_size or DEFAULT_GROUP_SIZE
@@ -26,6 +29,23 @@ def bind_launch(kernel: Kernel, options: HardwareOptions) -> Kernel:
     parameters = [replace(p, array=sized[p.array]) if p.array else p for p in kernel.parameters]
     kernel = replace(kernel, attributes=attributes, parameters=parameters)
     return _Binder(kernel, sized, group or (most,) * 3, exact=group is not None).run()
+
+
+def _within_limits(kernel: Kernel, options: HardwareOptions) -> Kernel:
+    """These attributes only give defaults, so one that asks for too much gets the most there is."""
+    for name in ("pes", "cus", "max_group_size"):
+        wanted = getattr(kernel.attributes, name)
+        if wanted and not getattr(options, name) and (given := at_most(name, wanted)) != wanted:
+            message = (
+                f"an attribute asks for {name}={wanted}, which cannot be built, and gets {given}"
+            )
+            changes: dict[str, Any] = {name: given}
+            kernel = replace(
+                kernel,
+                attributes=replace(kernel.attributes, **changes),
+                diagnostics=[*kernel.diagnostics, Diagnostic("note", message, kernel.position)],
+            )
+    return kernel
 
 
 class _Binder(Rewriter):

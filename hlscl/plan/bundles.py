@@ -13,6 +13,8 @@ from hlscl.passes.analysis.linear import Linear, Linears
 from hlscl.plan.strides import Spread, Strides, trailing_zeros
 
 MOST_WORDS = 64  # in one lane of a bundle, beyond which merging costs more than it saves
+MOST_BUNDLES = 2048  # in a kernel: ordering them takes quadratic time
+MOST_BYTES = 8188  # in one access, or in all arguments: a wire must stay under 65,536 bits
 
 
 @dataclass(eq=False)
@@ -148,6 +150,12 @@ class Bundler:
         for node in body:
             if isinstance(node, Value) and node.attr is not None:
                 self._add(self._single(node, loops), run)
+                if len(self.bundles) + len(run) > MOST_BUNDLES:
+                    raise CompileError(
+                        f"the kernel passes the limit of {MOST_BUNDLES:,} separate loads, stores "
+                        "and atomics; use loops, and unroll them less",
+                        node.position,
+                    )
                 continue
             close_run()
             if isinstance(node, Loop) or (node.opcode == "barrier" and not self._alone):
@@ -158,6 +166,12 @@ class Bundler:
         close_run()
 
     def _single(self, access: Value, loops: tuple[Loop, ...]) -> Bundle:
+        if access_bytes(access) > MOST_BYTES:
+            raise CompileError(
+                f"this moves {access_bytes(access):,} bytes as one value, and the limit is "
+                f"{MOST_BYTES:,}; use a pointer, or a plain assignment",
+                access.position,
+            )
         array = array_of(access)
         size = self._words[array] if array else min(word_size(access), self._bus_bytes)
         if access.opcode == "atomic" and size < access_bytes(access) and not array:
@@ -174,8 +188,11 @@ class Bundler:
         """A load joins an earlier bundle in its place; a store pulls an earlier one to its own."""
         for place in reversed(range(len(run))):
             old = run[place]
+            if old.kind == new.kind == "load":
+                if self._needs(new.first.args[-1]) >= self._places[old.first]:
+                    break  # its predicate comes too late for this one, and so for all before
             if self._fit_together(old, new):
-                if new.kind == "load" and self._needs(new.first.args[-1]) < self._places[old.first]:
+                if new.kind == "load":
                     old.members += new.members
                     return
                 if new.kind == "store" and not any(

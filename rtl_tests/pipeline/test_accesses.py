@@ -122,3 +122,12 @@ def test_pointers_in_a_table_lead_to_tables_and_past_buffers():
     out = np.zeros((3, 4), np.int32)
     hlscl.compile(source, pes=2)["k"].run((12,), (4,), np.int16([-1, -2, -3]), out, sim="amaranth")
     assert out.T.tolist() == [[1, 3, 5], [2, 4, 6], [-1, -2, -3], [0, 2, 4]]
+
+
+def test_a_struct_wider_than_any_wire_is_copied(check_kernel):
+    source = """
+    typedef struct { int v[2100]; } Block;
+    __kernel void k(__global const Block *in, __global Block *out) {
+        out[get_global_id(0)] = in[1 - get_global_id(0)];
+    }"""
+    check_kernel(source, (2,), (2,), noise(4200, np.int32), np.zeros(4200, np.int32))

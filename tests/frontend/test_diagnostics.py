@@ -195,7 +195,9 @@ DOUBLING_CALLS = "int f0(int x) { return x; }" + "".join(
 def test_limits(monkeypatch, source, message):
     monkeypatch.setattr(limits, "TOKENS", 120_000)
     monkeypatch.setattr(limits, "INLINED_NODES", 10_000)
-    assert re.search(message, errors(source)[0].message)
+    error = errors(source)[0]
+    assert re.search(message, error.message)
+    assert error.position.line
 
 
 def test_an_endless_include_is_stopped(tmp_path):

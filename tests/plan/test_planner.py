@@ -4,6 +4,7 @@ import pytest
 
 import hlscl
 from hlscl.errors import CompileError
+from hlscl.plan import bundles
 from hlscl.plan.stages import Pipeline, blocks, flatten
 
 IVDEP = "\n#pragma ivdep\n"
@@ -52,13 +53,44 @@ def test_an_atomic_is_never_cut_into_beats():
     assert request.port.size == 8
 
 
-@pytest.mark.parametrize(
-    "attribute",
-    ["num_simd_work_items(3)", "num_compute_units(99)", "reqd_work_group_size(99, 99, 1)"],
-)
-def test_an_attribute_out_of_range_is_refused_at_its_kernel(attribute):
+def test_a_required_group_out_of_range_is_refused_at_its_kernel():
     with pytest.raises(CompileError, match=r":1:\d+: error: an attribute is out of range"):
-        plan_of("a[get_global_id(0)] = 1;", attribute=f"__attribute__(({attribute}))")
+        plan_of("a[0] = 1;", attribute="__attribute__((reqd_work_group_size(99, 99, 1)))")
+
+
+@pytest.mark.parametrize(
+    ("attribute", "option", "given"),
+    [
+        ("num_simd_work_items(3)", "pes", 2),
+        ("num_simd_work_items(64)", "pes", 16),
+        ("num_compute_units(99)", "cus", 32),
+        ("max_work_group_size(256, 256, 1)", "max_group_size", 4096),
+    ],
+)
+def test_a_default_out_of_range_gets_the_most_there_is(attribute, option, given):
+    source = (
+        f"__attribute__(({attribute})) kernel void k(global int *a) {{ a[get_global_id(0)] = 1; }}"
+    )
+    with pytest.warns(UserWarning, match=f"note: an attribute asks .* and gets {given}"):
+        plan = hlscl.compile(source)["k"].plan
+    assert getattr(plan.interface.options, option) == given
+
+
+HUGE = "typedef struct { int v[2100]; } S; S same(S s) { return s; }"
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body", "message"),
+    [
+        ("global int *a", "a[a[0]] = a[a[1]];" * 4, "limit of 8 separate loads"),
+        ("global S *a", "a[0] = same(a[1]);", "moves 8,400 bytes as one value"),
+        ("global int *a, S s", "a[0] = s.v[1];", "arguments pass the limit of 8,188 bytes"),
+    ],
+)
+def test_limits(monkeypatch, parameters, body, message):
+    monkeypatch.setattr(bundles, "MOST_BUNDLES", 8)
+    with pytest.raises(CompileError, match=rf":1:\d+: error: .*{message}"):
+        plan_of(body, parameters, HUGE)
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ class _ProgramChecker(StatementChecker):
             is_definition = isinstance(node, c_ast.FuncDef)
             names = [node.decl.name] if is_definition else []
             kernel = names[0] if is_definition and "kernel" in node.decl.funcspec else None
-            with self.log.confining() as refusals:
+            with limits.deep_recursion(node.coord), self.log.confining() as refusals:
                 (self.define_function if is_definition else self.declaration)(node)
         if kernel and kernel not in self.program.kernels:
             self.program.kernels.append(kernel)

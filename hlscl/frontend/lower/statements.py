@@ -7,6 +7,7 @@ from itertools import pairwise
 from hlscl.frontend import tree
 from hlscl.frontend.lower import parts, places
 from hlscl.frontend.lower.constants import constant_bytes
+from hlscl.frontend.lower.copies import copy, is_large_object
 from hlscl.frontend.lower.expressions import ExpressionLowering
 from hlscl.frontend.lower.flow import Flow, State
 from hlscl.frontend.lower.intrinsics import NATIVE_OPERATIONS, Intrinsics
@@ -117,6 +118,9 @@ class StatementLowering(ExpressionLowering):
                 flow.state = flow.merge(taken, flow.state)
             case _ if not flow.state.reached and not isinstance(node, tree.Switch):
                 pass
+            case tree.Assign() if is_large_object(node.value) and is_large_object(node.target):
+                self.locate(node.position)
+                copy(flow, self._memory(node.value), self._memory(node.target))
             case tree.Expr():
                 self.locate(node.position)
                 self.value(node)
@@ -153,6 +157,9 @@ class StatementLowering(ExpressionLowering):
         self.flow.state.values.pop(variable, None)
         place = self._new_object(variable)
         if initial is None or _is_table(variable):
+            return
+        if isinstance(place, InMemory) and is_large_object(initial):
+            copy(self.flow, self._memory(initial), place)
             return
         if isinstance(place, InRegisters) or not isinstance(initial, tree.Aggregate):
             places.write(self.flow, place, self.value(initial))

@@ -10,6 +10,7 @@ from pycparser import c_ast
 from pycparser.c_parser import CParser
 
 from hlscl.errors import CompileError, Diagnostic, Position
+from hlscl.frontend.limits import deep_recursion
 from hlscl.frontend.log import Log
 from hlscl.frontend.syntax.annotations import Annotation, lift_annotations, packings
 from hlscl.frontend.syntax.refused import Refused
@@ -87,9 +88,9 @@ class _Parser(_Base):
         self._syntax = Syntax(annotations=[a for found in self._unclaimed.values() for a in found])
 
     def run(self) -> Syntax:
-        while self._peek() is not None:
+        while (first := self._peek()) is not None:
             start = self._mark()
-            with self._log.confining() as refusals:
+            with deep_recursion(first.position), self._log.confining() as refusals:
                 nodes = self._recovering(self._parse_external_declaration)
             if refusals:
                 nodes = [self._refuse_from(start, refusals)]

@@ -138,7 +138,7 @@ class _Preprocessor:
                 self._log.warning(f"#warning {spell(rest)}", word.position)
             elif word.text == "error":
                 raise CompileError(f"#error {spell(rest)}", word.position)
-            else:
+            elif word.text != "ident":
                 raise CompileError(f"unknown directive #{word.text}", word.position)
         return []
 

@@ -93,3 +93,19 @@ CASE(pointers) {
     out[4] = walk - out; out[5] = (global Packed *)in + b - (global Packed *)in; out[6] = end[-1];
     out[7] = ((char *)&y)[0] + 1[rows][0] + (*(rows + 2))[1] + (p == &x) + (&rows[1][0] - *rows);
 }
+
+typedef struct { int n; struct { char bytes[515]; } odd; global const int *from; int v[150]; } Large;
+constant struct Even { short v[301]; } EVEN = {{1, 2, 3, [300] = 4}};
+
+CASE(large_copies) {
+    Large first = {a, {{5, [514] = 6}}, in + b, {[149] = d}}, pair[2] = {0};
+    Large second = first, *chosen = pair + (a & 1);
+    first.n = 9; first.odd.bytes[514] = c;
+    if (b > 2) *chosen = second; else pair[0].odd = first.odd;
+    second = second;
+    struct Even even = EVEN;
+    char text[600] = "text";
+    even.v[b] += text[a];
+    out[0] = pair[0].n + 10 * pair[1].n; out[1] = pair[0].odd.bytes[514] + pair[1].odd.bytes[0];
+    out[2] = *second.from + second.v[149]; out[3] = even.v[a] + even.v[300] + chosen->v[149];
+}
