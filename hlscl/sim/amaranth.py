@@ -1,6 +1,7 @@
 """The `Engine` that runs the kernel's Amaranth component, and needs nothing beyond pip."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -14,6 +15,16 @@ from hlscl.rtl.verilog import DOUBLE_CLOCK
 from hlscl.sim.engine import CONTROL_INPUTS, CONTROL_OUTPUTS, Findings
 from hlscl.sim.memory import Master, Memory, Slave
 from hlscl.sim.options import SimulationOptions
+
+
+def _simulator(design: Module) -> Simulator:
+    """Amaranth writes each signal's mask in decimal, which Python limits to about 14,000 bits."""
+    digits = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        return Simulator(design)
+    finally:
+        sys.set_int_max_str_digits(digits)
 
 
 class AmaranthEngine:
@@ -40,7 +51,7 @@ class AmaranthEngine:
             m.domains += fast
         # One assignment changes both clocks, or their processes would race.
         self._clocks = Cat(self._domain.clk, *[fast.clk] * interface.double_clock)
-        self._simulator = Simulator(m)
+        self._simulator = _simulator(m)
         self._simulator.add_testbench(self._bench)
         self._waveform = ExitStack()
         if options.vcd is not None:

@@ -131,3 +131,12 @@ def test_a_struct_wider_than_any_wire_is_copied(check_kernel):
         out[get_global_id(0)] = in[1 - get_global_id(0)];
     }"""
     check_kernel(source, (2,), (2,), noise(4200, np.int32), np.zeros(4200, np.int32))
+
+
+def test_amaranth_simulates_an_argument_of_two_kilobytes():
+    source = """
+    typedef struct { int v[512]; } Block;
+    __kernel void k(Block in, __global int *out) { *out = in.v[0] + in.v[511]; }"""
+    out, block = np.zeros(1, np.int32), np.arange(1, 513, dtype=np.int32).tobytes()
+    hlscl.compile(source)["k"].run((1,), (1,), block, out, sim="amaranth")
+    assert out[0] == 513

@@ -1,6 +1,8 @@
 """Wires, registers and selectors, as expressions that are quick to elaborate."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from amaranth import C, Cat, Module, Mux, Signal, Value
@@ -35,6 +37,11 @@ def next_turn(m: Module, wanted: Value, turn: Value) -> Value:
     """The first of `wanted` after the one bit of `turn`, going round; `turn` if there is none."""
     later = wire(m, wanted & Cat(turn[:i].any() for i in range(len(turn))))
     return Mux(later.any(), lowest(later), Mux(wanted.any(), lowest(wanted), turn))
+
+
+def either(bits: Sequence[Value]) -> Value:
+    """Whether any is set. Amaranth recurses along a chain of `|`, so a long one is not built."""
+    return Cat(bits).any() if len(bits) > 64 else reduce(or_, bits, Value.cast(C(0)))
 
 
 def first(choices: Sequence[tuple[Value, Any]]) -> Value:

@@ -12,7 +12,7 @@ from hlscl.plan.ports import Port
 from hlscl.rtl.bus.bursts import Joiner
 from hlscl.rtl.bus.cache import hashed
 from hlscl.rtl.bus.channels import BURST_BITS, write_signature
-from hlscl.rtl.bus.gates import first, register, scaled, wire
+from hlscl.rtl.bus.gates import either, first, register, scaled, wire
 from hlscl.rtl.bus.splitter import Splitter
 from hlscl.rtl.bus.write_back import WriteBack
 from hlscl.rtl.fifo import Fifo
@@ -111,16 +111,16 @@ class StorePort(wiring.Component):
         # A short run of words is rotated within a short period, which then repeats.
         period = 1 << ceil_log2(max(places.values()) - min(places.values()) + 1)
         offers: list[list[tuple[Value, Value]]] = [[] for _ in range(period)]
-        strobes: list[Any] = [C(0)] * words
+        served: list[list[Value]] = [[] for _ in range(words)]
         for n, place in places.items():
             offers[place % period].append((step.serves[n], step.cargo.word_select(n, word)))
-            strobes[place] |= step.serves[n]
+            served[place].append(step.serves[n])
         row = wire(m, Cat(first(offer) if offer else C(0, word) for offer in offers))
         shift = scaled(step.shifts[base], self._unit)
         amount = scaled(shift[: ceil_log2(period)], word)
         turned = wire(m, (Cat(row, row) << amount)[len(row) : 2 * len(row)])
         shifted = Signal(2 * words)
-        m.d.comb += shifted.eq(Cat(strobes) << shift)
+        m.d.comb += shifted.eq(Cat(map(either, served)) << shift)
         return turned.replicate(words // period), shifted
 
     def _overlay(self, m: Module, layers: list[tuple[Value, Value]]) -> Value:
