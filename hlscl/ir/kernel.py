@@ -13,6 +13,7 @@ from hlscl.errors import Diagnostic, Position
 from hlscl.ir.values import Value, postorder
 
 MAX_ARRAY_BYTES = 1 << 20
+MAX_VALUE_BYTES = 8188  # of one access, or of all arguments: a wire must stay under 65,536 bits
 
 
 @dataclass(frozen=True)

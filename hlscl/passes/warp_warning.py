@@ -34,11 +34,13 @@ def warn_of_warps(kernel: Kernel) -> Kernel:
 
 def _of_neighbours(address: Linear) -> list[Linear]:
     """What nearby work-items would write to mean the same word."""
-    stride = sum(
-        factor for value, factor in address.terms if value.opcode == "local_id" and value.attr == 0
-    )
-    steps = range(1 - _WIDEST_WARP, _WIDEST_WARP) if stride else ()
-    return [replace(address, constant=address.constant + stride * step) for step in steps if step]
+    return [
+        replace(address, constant=address.constant + way * step * stride)
+        for value, stride in address.terms
+        if value.opcode == "local_id" and value.attr == 0
+        for step in range(1, min(value.high + 1, _WIDEST_WARP))
+        for way in (1, -1)
+    ]
 
 
 def _message(array: Array) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hlscl.errors import CompileError
 from hlscl.ir.builder import Builder
-from hlscl.ir.kernel import Access, Array, Kernel, Loop, Parameter, effects
+from hlscl.ir.kernel import MAX_VALUE_BYTES, Access, Array, Kernel, Loop, Parameter, effects
 from hlscl.ir.operations import access_bytes, operands
 from hlscl.ir.values import Value, postorder
 from hlscl.passes.analysis.linear import Linear, Linears
@@ -14,7 +14,6 @@ from hlscl.plan.strides import Spread, Strides, trailing_zeros
 
 MOST_WORDS = 64  # in one lane of a bundle, beyond which merging costs more than it saves
 MOST_BUNDLES = 2048  # in a kernel: ordering them takes quadratic time
-MOST_BYTES = 8188  # in one access, or in all arguments: a wire must stay under 65,536 bits
 
 
 @dataclass(eq=False)
@@ -166,10 +165,10 @@ class Bundler:
         close_run()
 
     def _single(self, access: Value, loops: tuple[Loop, ...]) -> Bundle:
-        if access_bytes(access) > MOST_BYTES:
+        if access_bytes(access) > MAX_VALUE_BYTES:
             raise CompileError(
                 f"this moves {access_bytes(access):,} bytes as one value, and the limit is "
-                f"{MOST_BYTES:,}; use a pointer, or a plain assignment",
+                f"{MAX_VALUE_BYTES:,}; use a pointer, or a plain assignment",
                 access.position,
             )
         array = array_of(access)

@@ -1,10 +1,9 @@
 """Lays out the registers and status words through which a host sees a kernel."""
 
 from hlscl.errors import CompileError
-from hlscl.ir.kernel import Kernel, effects
+from hlscl.ir.kernel import MAX_VALUE_BYTES, Kernel, effects
 from hlscl.options import HardwareOptions
 from hlscl.plan.arrays import Memory, log2
-from hlscl.plan.bundles import MOST_BYTES
 from hlscl.plan.interface import ARGUMENTS, Argument, Interface, Probe
 from hlscl.plan.stages import Stage, events, flatten, stage_kind
 
@@ -64,10 +63,10 @@ def _arguments(kernel: Kernel) -> tuple[Argument, ...]:
         )
         arguments.append(argument)
         offset += 4 * words
-        if offset - ARGUMENTS > MOST_BYTES:
+        if offset - ARGUMENTS > MAX_VALUE_BYTES:
             raise CompileError(
-                f"with '{parameter.name}', the arguments pass the limit of {MOST_BYTES:,} bytes; "
-                "pass a __constant pointer to a large struct",
+                f"with '{parameter.name}', the arguments pass the limit of {MAX_VALUE_BYTES:,} "
+                "bytes; pass a __constant pointer to a large struct",
                 parameter.position,
             )
     return tuple(arguments)

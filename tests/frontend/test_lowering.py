@@ -221,6 +221,8 @@ LINKED_TABLES = """
 constant int primes[] = {2, 3, 5, 7}, squares[] = {0, 1, 4, 9, 16};
 constant int *constant second = primes + 1;
 constant int *constant series[] = {primes, &squares[2], [2] = primes, &primes[4] - 1, [2] = 0};
+constant int *constant chosen[] = {0 ? primes : squares, 2 > 1 ? primes + 1 : 0};
+constant int *constant rounded = (constant int *)((size_t)primes + 5 & ~3);
 struct Link { int value; constant struct Link *next; constant char *name; };
 constant struct Link ring[] = {{10, &ring[2], "a"}, {20, ring, "b"}, {30, ring + 1, "c"}};
 constant struct Link entry = {40, &ring[1], "d"};
@@ -231,6 +233,7 @@ constant struct Link entry = {40, &ring[1], "d"};
     ("body", "expected"),
     [
         ("p[0] = series[n] ? *series[n] : -1;", [2, 4, -1, 7]),
+        ("p[0] = chosen[n & 1][n / 2] + 10 * *rounded;", [30, 33, 31, 35]),
         ("p[0] = series[3][-n] + 10 * (series[n] == primes);", [17, 5, 3, 2]),
         (
             "constant int *constant *at = n & 1 ? &second : series; p[0] = (*at)[n / 2];",

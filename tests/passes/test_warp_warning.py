@@ -1,5 +1,6 @@
 import pytest
 
+import hlscl
 from hlscl.frontend import translate
 from hlscl.options import HardwareOptions
 from hlscl.passes.pipeline import optimize
@@ -22,3 +23,14 @@ def test_a_neighbour_s_word_without_a_barrier_gets_one_warning(body, warned):
     kernel = translate(f"kernel void k(global int *p) {{ {head} {body} }}").kernel("k")
     messages = [each.message for each in optimize(kernel, HardwareOptions()).diagnostics]
     assert ["GPU's warp" in message for message in messages] == [True] * warned
+
+
+@pytest.mark.parametrize(("group", "options", "count"), [(64, "", 1), (32, "", 0), (64, "-w", 0)])
+def test_neither_a_word_past_the_group_nor_a_quiet_build_gets_one(recwarn, group, options, count):
+    source = f"""__attribute__((reqd_work_group_size({group}, 1, 1)))
+    kernel void k(global int *p) {{
+        volatile local int t[96]; int l = get_local_id(0);
+        t[l] = l; p[l] = t[l + 32];
+    }}"""
+    assert hlscl.compile(source, options)["k"].plan
+    assert len(recwarn) == count

@@ -76,7 +76,7 @@ def test_a_default_out_of_range_gets_the_most_there_is(attribute, option, given)
     assert getattr(plan.interface.options, option) == given
 
 
-HUGE = "typedef struct { int v[2100]; } S; S same(S s) { return s; }"
+HUGE = "typedef struct { int v[1050]; } H; typedef struct { H a, b; } S; S same(S s) { return s; }"
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ HUGE = "typedef struct { int v[2100]; } S; S same(S s) { return s; }"
     [
         ("global int *a", "a[a[0]] = a[a[1]];" * 4, "limit of 8 separate loads"),
         ("global S *a", "a[0] = same(a[1]);", "moves 8,400 bytes as one value"),
-        ("global int *a, S s", "a[0] = s.v[1];", "arguments pass the limit of 8,188 bytes"),
+        ("global int *a, H s, H t", "a[0] = s.v[1];", "arguments pass the limit of 8,188 bytes"),
     ],
 )
 def test_limits(monkeypatch, parameters, body, message):

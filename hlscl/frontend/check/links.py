@@ -14,6 +14,9 @@ def link_table(variable: tree.Variable, initial: tree.Expr) -> None:
         "and addresses of __constant variables",
         initial.position,
     )
+    if isinstance(initial.type, Pointer) and _is_masked_address(initial):
+        variable.alias = initial  # no offset describes it, so it has no bytes
+        return
     links: dict[int, tree.Variable] = {}
     numbers: list[tuple[int, tree.Expr]] = []
     end = 0
@@ -47,9 +50,23 @@ def _pointee(node: tree.Expr) -> tree.Variable | None:
             return _owner(node.operand)
         case tree.Convert(operand=inner) | tree.Binary(op="+" | "-", left=inner):
             return _pointee(inner)
+        case tree.Conditional() if chosen := constant_bytes(node.condition):
+            return _pointee(node.if_true if any(chosen) else node.if_false)
         case tree.Name(variable=variable) if variable.alias is not None:
             return variable.links.get(0)
     return None
+
+
+def _is_masked_address(node: tree.Expr) -> bool:
+    """Whether this does more than add to the address of a table, as `(size_t)table & ~3` does."""
+    match node:
+        case tree.Binary(left=inner) if constant_bytes(node.right) is not None:
+            base = None if node.op in ("+", "-") else _pointee(inner)
+            known = base and base.qualifiers.space == "constant" and base.contents is not None
+            return bool(known) or _is_masked_address(inner)
+        case tree.Convert(operand=inner):
+            return _is_masked_address(inner)
+    return isinstance(node, tree.Name) and bool(node.variable.alias) and not node.variable.links
 
 
 def _owner(node: tree.Expr) -> tree.Variable | None:

@@ -20,6 +20,7 @@ from hlscl.frontend.syntax.parser import Syntax, annotations_of, parse
 from hlscl.frontend.syntax.refused import Refused
 from hlscl.frontend.syntax.tokens import Token
 from hlscl.frontend.types import NAMED_TYPES, VOID, ArrayOf, Pointer, Qualifiers, Type
+from hlscl.ir.kernel import MAX_VALUE_BYTES
 
 
 @dataclass
@@ -182,5 +183,5 @@ def _check_kernel(kernel: tree.Function, log: Log) -> None:
             log.error("a kernel's parameters need names", at)
         elif isinstance(type_, Pointer) and type_.space == "private":
             log.error(f"'{name}' must point to __global, __local or __constant memory", at)
-        elif not 0 < type_.size <= limits.VALUE_BYTES:
-            log.error(f"'{name}' must take from 1 to {limits.VALUE_BYTES:,} bytes", at)
+        elif not 0 < type_.size <= MAX_VALUE_BYTES:
+            log.error(f"'{name}' must take from 1 to {MAX_VALUE_BYTES:,} bytes", at)

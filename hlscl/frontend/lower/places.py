@@ -10,7 +10,7 @@ from hlscl.frontend.lower.flow import Flow
 from hlscl.frontend.lower.parts import Parts
 from hlscl.frontend.tree import Member, Swizzle, Variable
 from hlscl.frontend.types import ArrayOf, Type, count_of, element_of, vector_of
-from hlscl.ir.kernel import Access
+from hlscl.ir.kernel import MAX_VALUE_BYTES, Access
 from hlscl.ir.values import Value
 
 _REGISTER_BYTES = 256
@@ -86,8 +86,8 @@ def read(flow: Flow, place: Place) -> Parts:
         case InMemory(type_, address, access):
             if type_.size > limits.VALUE_BYTES:
                 raise CompileError(
-                    f"'{type_}' takes {type_.size:,} bytes, and at most {limits.VALUE_BYTES:,} "
-                    "can be copied at once; pass a pointer to it",
+                    f"'{type_}' takes {type_.size:,} bytes, and at most {MAX_VALUE_BYTES:,} can be "
+                    "moved as one value; use a pointer, or a plain assignment",
                     b.position,
                 )
             if not (size := parts.extent(type_)):

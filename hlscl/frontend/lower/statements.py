@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from hlscl.errors import CompileError
 from hlscl.frontend import tree
 from hlscl.frontend.lower import parts, places
 from hlscl.frontend.lower.constants import constant_bytes
@@ -41,6 +42,9 @@ class StatementLowering(ExpressionLowering):
     def variable(self, variable: tree.Variable) -> InMemory | InRegisters:
         if places.lives_in_registers(variable):
             return InRegisters(variable)
+        if variable.alias is not None and variable.contents is None:
+            message = f"the address of '{variable.name}', a __constant pointer, cannot be taken"
+            raise CompileError(message, self.builder.position)
         array = self._array(variable)
         access = places.access(array.space, array.align, variable.qualifiers.volatile)
         return InMemory(variable.type, self.builder.source("address", 32, array), access)
