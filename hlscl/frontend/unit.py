@@ -46,6 +46,7 @@ class Unit:
         self._kernels = {kernel.name: kernel for kernel in kernels}
         self.refused = refused
         self.diagnostics = diagnostics
+        self.quiet = "-w" in flags
         self._tokens = tokens
         self._flags = flags
 

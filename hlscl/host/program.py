@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from hlscl.device import Device
 from hlscl.errors import CompileError, Diagnostic, Error, LaunchError
 from hlscl.frontend import translate
-from hlscl.frontend.build_options import parse_options
 from hlscl.host import driver, selftest
 from hlscl.host.arguments import bind
 from hlscl.host.driver import Run
@@ -61,7 +60,6 @@ class Program:
         self.unit = translate(source, options)
         self.names = tuple(self.unit.names)
         self._kernels: dict[str, Kernel] = {}
-        self._quiet = "-w" in parse_options(options).flags
         self._warned: set[Diagnostic] = set()
         self.warn(self.unit.diagnostics)
 
@@ -84,7 +82,7 @@ class Program:
     def warn(self, diagnostics: Iterable[Diagnostic]) -> None:
         """Shows each warning and note once, through Python's `warnings`."""
         for diagnostic in diagnostics:
-            if not self._quiet and diagnostic not in self._warned:
+            if not self.unit.quiet and diagnostic not in self._warned:
                 self._warned.add(diagnostic)
                 warnings.warn(str(diagnostic), stacklevel=4)
 
