@@ -119,3 +119,8 @@ def test_the_preprocessed_text_stands_alone():
     again = translate(unit.preprocessed)
     assert again.digest == unit.digest
     assert str(again.kernel("k").body[0].position) == "<source>:5:1"
+
+
+def test_ident_is_passed_over():
+    unit = translate('#ident "kernels 1.0"\n' + KERNEL, "-DN=1")
+    assert (list(unit.names), unit.diagnostics) == (["k"], [])
